@@ -1,0 +1,24 @@
+"""Check the mathematics of statistical derivations."""
+
+from importlib import import_module
+from typing import Any
+
+# Each public name loads its module on first use, so that `prove` never waits for SymPy or NumPy.
+_HOMES = {
+    "InputError": "proofs.kernel.errors",
+    "Result": "proofs.derivation.result",
+    "assert_proved": "proofs.derivation.decide",
+    "prove": "proofs.derivation.decide",
+    "recheck": "proofs.derivation.certificates",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'proofs' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Mathematics and proofs as text, LaTeX and HTML."""

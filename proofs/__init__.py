@@ -6,10 +6,19 @@ from typing import Any
 # Each public name loads its module on first use, so that `prove` never waits for SymPy or NumPy.
 _HOMES = {
     "InputError": "proofs.kernel.errors",
+    "Model": "proofs.models.model",
     "Result": "proofs.derivation.result",
     "assert_proved": "proofs.derivation.decide",
+    "check": "proofs.documents.checking",
+    "derive": "proofs.models.theory",
+    "fit": "proofs.fitting.fits",
+    "parse_latex": "proofs.syntax.latex",
     "prove": "proofs.derivation.decide",
     "recheck": "proofs.derivation.certificates",
+    "run_paper": "proofs.papers.run",
+    "simulate": "proofs.fitting.simulation",
+    "to_latex": "proofs.report.latex",
+    "to_sympy": "proofs.syntax.symbolic",
 }
 __all__ = sorted(_HOMES)
 

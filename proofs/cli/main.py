@@ -12,6 +12,9 @@ COMMANDS = {
     "recheck": "check a certificate with the kernel alone",
     "check": "check every step of claim files and documents",
     "paper": "verify a bundled derivation and write its report",
+    "derive": "derive a model's likelihood theory from its density",
+    "fit": "fit a model to censored or truncated data",
+    "simulate": "set a model's derived theory beside simulated replicates",
 }
 
 

@@ -32,6 +32,10 @@ def arguments(tree: Tree) -> tuple[Tree, ...]:
     return () if tree[0] in ("num", "var") else tree[1:]
 
 
+def subtrees(tree: Tree) -> set[Tree]:
+    return {tree}.union(*map(subtrees, arguments(tree)))
+
+
 @lru_cache(maxsize=65536)
 def variables(tree: Tree) -> frozenset[str]:
     return frozenset(tree[1:] if tree[0] == "var" else ()).union(*map(variables, arguments(tree)))

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -10,26 +11,48 @@ from numerics.algebra import ONE, Tree, factors, neg, num, stabilise, var
 from numerics.primitives import PRIMITIVES, Values
 
 Operation = Callable[..., Values]
+Step = tuple[int, Operation, int, int | None]
+
+
+def _run(steps: list[Step], values: list[Values]) -> None:
+    for slot, operation, first, second in steps:
+        values[slot] = operation(values[first]) if second is None else operation(values[first], values[second])
 
 
 class Program:
     """Evaluates stabilised trees at arguments given in the order of `names`, each shared subtree once.
 
-    The arguments are NumPy floats or arrays. The caller decides what to do about floating-point warnings.
+    The arguments are NumPy floats or arrays, and a tree gets the shape of the arguments that it uses. The
+    caller decides what to do about floating-point warnings. A program with `early` names takes their values
+    through `bind`, which does once all the work that depends on nothing else.
     """
 
-    def __init__(self, trees: Sequence[Tree], names: Sequence[str]) -> None:
-        self._arity = len(names)
-        self._slots: dict[object, int] = {var(name): slot for slot, name in enumerate(names)}
-        self._constants: list[Values] = [None] * len(names)
-        self._steps: list[tuple[int, Operation, int, int | None]] = []
+    def __init__(self, trees: Sequence[Tree], names: Sequence[str], early: Sequence[str] = ()) -> None:
+        self._slots: dict[object, int] = {var(name): slot for slot, name in enumerate([*names, *early])}
+        self._constants: list[Values] = [None] * len(self._slots)
+        self._early = slice(len(names), len(self._slots))
+        self._late = set(range(len(names)))
+        self._early_steps: list[Step] = []
+        self._steps: list[Step] = []
         self._outputs = [self._slot(tree) for tree in trees]
+        needed = {*self._outputs, *(slot for step in self._steps for slot in step[2:])}
+        self._spent = [slot for slot in range(len(names), len(self._constants)) if slot not in needed]
 
     def __call__(self, *args: Values) -> list[Values]:
+        return self._finish(self._constants, args)
+
+    def bind(self, *early: Values) -> Callable[[Sequence[Values]], list[Values]]:
         values = self._constants.copy()
-        values[: self._arity] = args
-        for slot, operation, first, second in self._steps:
-            values[slot] = operation(values[first]) if second is None else operation(values[first], values[second])
+        values[self._early] = early
+        _run(self._early_steps, values)
+        for slot in self._spent:
+            values[slot] = None
+        return partial(self._finish, values)
+
+    def _finish(self, prepared: list[Values], args: Sequence[Values]) -> list[Values]:
+        values = prepared.copy()
+        values[: self._early.start] = args
+        _run(self._steps, values)
         return [values[slot] for slot in self._outputs]
 
     def _store(self, constant: Values) -> int:
@@ -38,15 +61,19 @@ class Program:
 
     def _step(self, operation: Operation, *slots: int) -> int:
         key = (operation, *slots)
-        if key not in self._slots:
-            known = [self._constants[slot] for slot in slots]
-            if all(value is not None for value in known):
-                with np.errstate(all="ignore"):
-                    self._slots[key] = self._store(operation(*known))
-            else:
-                self._slots[key] = self._store(None)
-                self._steps.append((self._slots[key], operation, slots[0], slots[1] if slots[1:] else None))
-        return self._slots[key]
+        if key in self._slots:
+            return self._slots[key]
+        slot = self._slots[key] = self._store(None)
+        known = [self._constants[argument] for argument in slots]
+        if all(value is not None for value in known):
+            with np.errstate(all="ignore"):
+                self._constants[slot] = operation(*known)
+            return slot
+        if not self._late.isdisjoint(slots):
+            self._late.add(slot)
+        steps = self._steps if slot in self._late else self._early_steps
+        steps.append((slot, operation, slots[0], slots[1] if slots[1:] else None))
+        return slot
 
     def _slot(self, tree: Tree) -> int:
         if tree not in self._slots:

@@ -1,6 +1,7 @@
 """The one table of functions that compiled trees may call: each one's NumPy form and its derivative."""
 
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -82,6 +83,8 @@ def _square(a: Tree) -> Tree:
 
 
 PRIMITIVES = {
+    # Calls a function that arrives as an argument, such as the sum over a sample's rows.
+    "apply": Primitive(operator.call),
     "pi": Primitive(lambda: np.float64(np.pi)),
     "euler_gamma": Primitive(lambda: np.float64(np.euler_gamma)),
     "exp": Primitive(np.exp, lambda a: ("exp", a)),

@@ -1,0 +1,1 @@
+"""A density and an observation scheme, and the likelihood theory that follows from them."""

@@ -1,0 +1,81 @@
+"""The range of a variable, read from conditions such as `0 < q < 1 - p`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from proofs.kernel.claims import Relation
+from proofs.kernel.errors import InputError
+from proofs.kernel.terms import INFINITY, MINUS_INFINITY, Term, total, variable
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An end is None where there is no bound."""
+
+    lower: Term | None = None
+    upper: Term | None = None
+    lower_closed: bool = False
+    upper_closed: bool = False
+
+    @property
+    def ends(self) -> tuple[Term, Term]:
+        return self.lower or MINUS_INFINITY, self.upper or INFINITY
+
+    @property
+    def free(self) -> frozenset[str]:
+        return self.ends[0].free | self.ends[1].free
+
+    def interior(self) -> Interval:
+        return Interval(self.lower, self.upper)
+
+    def conditions(self, name: str) -> tuple[Relation, ...]:
+        """What it takes for `name` to lie in the interval: one chain, or nothing for the whole line."""
+        below, above = ("<=" if closed else "<" for closed in (self.lower_closed, self.upper_closed))
+        if self.lower and self.upper:
+            return (Relation((self.lower, variable(name), self.upper), (below, above)),)
+        if self.lower:
+            return (Relation((variable(name), self.lower), (below.replace("<", ">"),)),)
+        return (Relation((variable(name), self.upper), (above,)),) if self.upper else ()
+
+
+def interval_of(name: str, conditions: Iterable[Relation]) -> Interval:
+    """The interval to which the inequalities confine `name`. A condition with `!=` does not narrow it."""
+    bounds: dict[bool, tuple[Term, bool]] = {}
+    for left, operator, right in (link for chain in conditions for link in chain.links):
+        if operator == "!=" or name not in left.free | right.free:
+            continue
+        if operator == "=":
+            raise InputError(f"expected a range such as {name} > 0, not the equation {left} = {right}")
+        smaller, larger = (left, right) if "<" in operator else (right, left)
+        is_upper = name in smaller.free
+        for side, end in _isolated(name, *((smaller, larger) if is_upper else (larger, smaller)), is_upper):
+            if side in bounds:
+                raise InputError(f"{name} has two {'upper' if side else 'lower'} bounds; keep the tighter one")
+            bounds[side] = end, "=" in operator
+    (lower, lower_closed), (upper, upper_closed) = (bounds.get(side, (None, False)) for side in (False, True))
+    low, high = (end.rational if end else None for end in (lower, upper))
+    if low is not None and high is not None and low >= high:
+        raise InputError(f"no interval of values of {name} lies between {lower} and {upper}")
+    return Interval(lower, upper, lower_closed, upper_closed)
+
+
+def _isolated(name: str, side: Term, bound: Term, is_upper: bool) -> list[tuple[bool, Term]]:
+    """The bounds on `name`, upper ones marked True, that follow from a bound on `side`."""
+    inside = [arg for arg in side.args if name in arg.free]
+    if name not in bound.free:
+        if side.op == "var":
+            return [(is_upper, bound)]
+        if side.op == "neg":
+            return _isolated(name, inside[0], _negated(bound), not is_upper)
+        if side.op == "abs" and is_upper:
+            return _isolated(name, inside[0], bound, True) + _isolated(name, inside[0], _negated(bound), False)
+        if side.op == "add" and len(inside) == 1:
+            moved = [_negated(arg) for arg in side.args if arg is not inside[0]]
+            return _isolated(name, inside[0], total([bound, *moved]), is_upper)
+    raise InputError(f"write the range with {name} alone on one side, as in 0 < {name} < 1")
+
+
+def _negated(term: Term) -> Term:
+    return term.args[0] if term.op == "neg" else term if term.rational == 0 else -term

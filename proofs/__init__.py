@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "InputError": "proofs.kernel.errors",
     "Model": "proofs.models.model",
+    "Paper": "proofs.papers.outline",
     "Result": "proofs.derivation.result",
     "assert_proved": "proofs.derivation.decide",
     "check": "proofs.documents.checking",

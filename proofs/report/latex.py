@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from proofs.kernel.claims import Claim, Relation
-from proofs.kernel.parser import parse_claim, parse_term
+from proofs.kernel.parser import NO_FUNCTIONS, parse_claim, parse_term
 from proofs.kernel.terms import Term
 from proofs.report.latex_layout import Box, aligned, joined, solid
 from proofs.report.latex_terms import Typesetter
@@ -33,9 +33,13 @@ def to_latex(mathematics: Mathematics | str) -> str:
     1 - \Phi(x) < \frac{\phi(x)}{x} \quad\text{for } x > 0
     """
     if isinstance(mathematics, str):
-        is_claim = any(sign in mathematics for sign in ("<", ">", "=", "≤", "≥", "≠", *_CONCLUSIONS))
-        mathematics = parse_claim(mathematics) if is_claim else parse_term(mathematics)
+        mathematics = read_mathematics(mathematics)
     return joined(_parts(mathematics, Typesetter())).tex
+
+
+def read_mathematics(text: str, functions: Mapping[str, int] = NO_FUNCTIONS) -> Term | Claim:
+    is_claim = any(sign in text for sign in ("<", ">", "=", "≤", "≥", "≠", *_CONCLUSIONS))
+    return parse_claim(text, functions) if is_claim else parse_term(text, functions)
 
 
 def display(mathematics: Mathematics, end: str = "", tag: str = "", width: float = ARTICLE_WIDTH) -> str:
@@ -50,6 +54,22 @@ def display(mathematics: Mathematics, end: str = "", tag: str = "", width: float
             "\\begin{multline*}\n" + f"{joined(parts[:-1]).tex} \\\\\n{parts[-1].tex}{closing}\n" + r"\end{multline*}"
         )
     return "\\begin{align*}\n" + " \\\\\n".join(aligned(first, rest, room)) + closing + "\n\\end{align*}"
+
+
+def side_by_side(formulas: Iterable[Mathematics], width: float = ARTICLE_WIDTH) -> str:
+    """Short formulas, such as definitions, displayed as many to a row as fit."""
+    displays: list[str] = []
+    row: list[Box] = []
+    for formula in formulas:
+        box = joined(_parts(formula, Typesetter()))
+        if row and joined([*row, box]).width > width:
+            displays.append(rf"\[ {joined(row[:-1]).tex} \]")
+            row = []
+        if box.width > width:
+            displays.append(display(formula, width=width))
+        else:
+            row += [box, solid(r" \qquad ")]
+    return "\n".join(displays + [rf"\[ {joined(row[:-1]).tex} \]"] * bool(row))
 
 
 def in_sentence(mathematics: Mathematics, end: str = "", width: float = ARTICLE_WIDTH) -> str:

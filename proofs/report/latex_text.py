@@ -61,7 +61,7 @@ def _character(character: str) -> str:
         letter = letter.capitalize() if greek[1] == "CAPITAL" else letter
         if letter in GREEK:
             return f"$\\{letter}$"
-    return f"(U+{ord(character):04X})"
+    return rf"(U+{ord(character):04X})\allowbreak{{}}"
 
 
 def name_to_latex(name: str) -> str:

@@ -6,6 +6,7 @@ from math import inf, isfinite
 
 from numerics.precise.balls import Undefined, Unknown, to_mpf
 from numerics.precise.evaluation import Program
+from numerics.precise.nodes import Node
 from numerics.precise.statements import Instance
 
 REACH = 1e9
@@ -75,7 +76,9 @@ class _Range:
     """The bounds that the conditions put on one variable, given the variables before it."""
 
     def __init__(self, name: str, instance: Instance, earlier: set[str]) -> None:
-        self.name, lows, highs = name, [], []
+        self.name = name
+        lows: list[Node] = []
+        highs: list[Node] = []
         for lesser, operator, greater in instance.conditions:
             for own, bound, side in ((greater, lesser, lows), (lesser, greater, highs)):
                 if own.op == "var" and own.value == name and bound.free <= earlier and operator != "!=":

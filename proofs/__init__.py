@@ -8,6 +8,7 @@ _HOMES = {
     "InputError": "proofs.kernel.errors",
     "Model": "proofs.models.model",
     "Paper": "proofs.papers.outline",
+    "NoMLE": "numerics.fitting.maximum",
     "Result": "proofs.derivation.result",
     "assert_proved": "proofs.derivation.decide",
     "check": "proofs.documents.checking",

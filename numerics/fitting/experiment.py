@@ -1,0 +1,169 @@
+"""Draw and fit many samples of one size at once, and keep only the moments of what they show."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from numerics.fitting.constraints import Infeasible, Surface
+from numerics.fitting.em_map import em_map
+from numerics.fitting.family import Law
+from numerics.fitting.information import expected_information, first_order_bias, missing_information
+from numerics.fitting.jets import Objective, Point, inverse, unpack
+from numerics.fitting.likelihood import Group, Rows, log_likelihood, replicated_rows, shared_row
+from numerics.fitting.maximum import Problem
+from numerics.fitting.newton import climb
+from numerics.fitting.quantiles import Sampler
+from numerics.fitting.quantities import standard_errors
+from numerics.fitting.sample import Scheme
+from numerics.primitives import Values
+from numerics.replicates import Moments
+
+_VALUES_A_CHUNK = 100_000
+_EM_STEPS = 3
+
+
+class Fits(NamedTuple):
+    """Replicates are on the last axis. `gain` is the log-likelihood's rise from the truth, or nan without an MLE."""
+
+    point: Values
+    covariance: Values
+    gain: Values
+
+
+@dataclass(frozen=True)
+class Population:
+    """A law at its true coordinates, under a scheme whose `censor_right` times are given to the rows in turn."""
+
+    law: Law
+    point: Point
+    scheme: Scheme
+    constraints: tuple[Objective, ...]
+    sampler: Sampler
+
+    @classmethod
+    def of(cls, law: Law, point: Point, scheme: Scheme, constraints: tuple[Objective, ...] = ()) -> "Population":
+        return cls(law, point, scheme, constraints, Sampler.of(law, point, scheme.truncate_left, scheme.truncate_right))
+
+
+class Experiment:
+    """Samples of `size` from a population: what theory says of their estimates, and what replicates show."""
+
+    def __init__(self, population: Population, size: int, level: float) -> None:
+        self.population, self.size, self.level = population, size, level
+        self.chunk = max(1, _VALUES_A_CHUNK // size)
+        law, point, scheme = population.law, population.point, population.scheme
+        if np.ndim(scheme.censor_right):
+            scheme = replace(scheme, censor_right=np.resize(scheme.censor_right, size))
+        self.scheme = scheme
+        information = size * expected_information(law, point, scheme)
+        self._tangents = Surface(population.constraints, point, np.ones(law.size), law.family.bounded).tangents(point)
+        self.freedom = self._tangents.shape[1]
+        self._covariance = self._tangents @ inverse(self._tangents.T @ information @ self._tangents) @ self._tangents.T
+        self.truth, slopes, _ = unpack(law.parameter_jets(point).T)
+        self.errors = standard_errors(slopes, self._covariance)
+        self._is_plain = not (population.constraints or law.family.has_kink)
+
+    def bias(self) -> list[float | None]:
+        """To first order, where the model is smooth and unconstrained."""
+        law, point = self.population.law, self.population.point
+        return (first_order_bias(law, point, self.scheme) / self.size).tolist() if self._is_plain else [None] * law.size
+
+    def _problem(self, values: Values) -> Problem:
+        return Problem(self.population.law, self.scheme.observe(values), self.population.constraints, self.scheme)
+
+    def _likelihood(self, draws: Values) -> Objective:
+        scheme = self.scheme
+        entry, limit = scheme.truncate_left, scheme.truncate_right
+        groups, hidden = [], np.zeros(draws.shape, dtype=bool)
+        if scheme.censor_left > -np.inf:
+            hidden = draws <= scheme.censor_left
+            groups.append(_censored(entry, scheme.censor_left, shared_row(hidden.sum(axis=1, dtype=float))))
+        if np.ndim(scheme.censor_right) or scheme.censor_right < np.inf:
+            above = draws > scheme.censor_right
+            counts = np.count_nonzero(above, axis=1)
+            if np.ndim(scheme.censor_right):
+                times = np.tile(scheme.censor_right, len(draws)).compress(above.ravel())
+                groups.append(_censored(times, limit, replicated_rows(counts)))
+            else:
+                groups.append(_censored(scheme.censor_right, limit, shared_row(counts.astype(float))))
+            hidden |= above
+        if scheme.is_truncated:
+            groups.append(_censored(entry, limit, shared_row(np.full(len(draws), -float(self.size)))))
+        exact = replicated_rows(self.size - np.count_nonzero(hidden, axis=1))
+        return log_likelihood(self.population.law, [Group("exact", draws.compress(~hidden.ravel()), exact), *groups])
+
+    def _fit_together(self, draws: Values, fits: Fits) -> None:
+        todo, gain = np.arange(len(draws)), np.zeros(len(draws))
+        while len(todo):
+            summit = climb(self._likelihood(draws), list(fits.point[:, todo]), self.population.law.family.bounded)
+            fits.point[:, todo] = summit.point
+            gain[todo] += summit.jet[0] - summit.path[0][1]
+            done = todo[summit.confirmed]
+            fits.gain[done] = gain[done]
+            fits.covariance[..., done] = inverse(-unpack(summit.jet)[2][..., summit.confirmed])
+            if not summit.settled.any():
+                break
+            todo, draws = todo[~summit.settled], draws[~summit.settled]
+
+    def _fit_in_turn(self, draws: Values, fits: Fits) -> None:
+        for place, values in enumerate(draws):
+            with suppress(Infeasible):
+                peak = self._problem(values).ascend(self.population.point)
+                if peak.confirmed:
+                    fits.point[:, place], fits.covariance[..., place] = peak.point, peak.covariance
+                    fits.gain[place] = peak.loglik - peak.path[0][1]
+
+    def fit(self, draws: Values) -> Fits:
+        """Fit each row of `draws`, as the scheme lets it be seen, starting from the truth."""
+        point = np.repeat(np.array(self.population.point)[:, None], len(draws), axis=1)
+        fits = Fits(point, np.zeros((len(point), *point.shape)), np.full(len(draws), np.nan))
+        (self._fit_together if self._is_plain else self._fit_in_turn)(draws, fits)
+        return fits
+
+    def draw(self, generator: np.random.Generator, count: int) -> Values:
+        return self.population.sampler.draw(generator, (count, self.size))
+
+    @np.errstate(all="ignore")
+    def __call__(self, generator: np.random.Generator, count: int) -> dict[str, list[Moments]]:
+        """Over the replicates that have an MLE. A miss is the estimate's error in derived standard errors."""
+        fits = self.fit(self.draw(generator, count))
+        found = np.isfinite(fits.gain)
+        estimates, slopes, _ = unpack(self.population.law.parameter_jets(list(fits.point[:, found])).swapaxes(0, 1))
+        misses, wilks = estimates - self.truth[:, None], 2 * fits.gain[found]
+        reach = special.ndtri((1 + self.level) / 2) * standard_errors(slopes, fits.covariance[..., found])
+        return {
+            "misses": [Moments.of(row) for row in misses / self.errors[:, None]],
+            "covered": [Moments.of(row) for row in np.abs(misses) <= reach],
+            "wilks": [Moments.of(wilks), Moments.of(wilks <= special.chdtri(self.freedom, 1 - self.level))],
+        }
+
+    def em_rates(self, generator: np.random.Generator, count: int) -> tuple[Moments, float] | None:
+        """The rates of `count` EM runs that start in the slowest direction, and the derived rate."""
+        if self.scheme.is_complete or not self._is_plain or not count:
+            return None
+        law = self.population.law
+        rates, directions = np.linalg.eig(missing_information(law, self.population.point, self.scheme))
+        slowest = directions[:, rates.real.argmax()].real
+        slowest *= 1e-3 / np.sqrt(slowest @ inverse(self._covariance) @ slowest)
+        draws = self.draw(generator, min(count, 2 * self.chunk))
+        fits = self.fit(draws)
+        found = np.isfinite(fits.gain)
+        observed = []
+        for values, top in zip(draws[found], fits.point.T[found], strict=True):
+            step, away = em_map(self._problem(values)), slowest
+            for _ in range(_EM_STEPS):
+                before, away = away, step(top + away) - top
+            observed.append(
+                np.sqrt(away @ inverse(self._covariance) @ away / (before @ inverse(self._covariance) @ before))
+            )
+        return Moments.of(observed), float(rates.real.max())
+
+
+def _censored(lower: Values, upper: float, rows: Rows) -> Group:
+    lower, end = np.float64(lower), np.float64(upper)
+    if upper == np.inf:
+        return Group("above", lower, rows)
+    return Group("between", lower, rows, end) if np.all(lower > -np.inf) else Group("below", end, rows)

@@ -1,0 +1,111 @@
+"""Profile likelihood of any quantity.
+
+The walk moves through the coordinates, not through the quantity's values: from each point that it steps to, it
+climbs along the quantity's level set. So it never asks for an impossible value, and needs no natural scale.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from numerics.fitting.constraints import Infeasible
+from numerics.fitting.jets import unpack
+from numerics.fitting.maximum import Peak, Problem
+from numerics.fitting.quantities import Quantity, standard_errors
+from numerics.primitives import Values
+
+_MAX_STRIDES = 80
+
+
+class _Stop(NamedTuple):
+    """A point of the profile. `depth` is the root of twice the drop in log-likelihood."""
+
+    point: Values
+    value: float
+    depth: float
+
+
+class Profile:
+    def __init__(self, problem: Problem, peak: Peak, quantity: Quantity) -> None:
+        self._problem, self._peak, self._quantity = problem, peak, quantity
+        value, gradient, _ = unpack(quantity.jet(peak.point))
+        (error,) = standard_errors(gradient[:, None], peak.covariance)
+        self._top = _Stop(np.array(peak.point), float(value), 0.0)
+        self._is_constant = not error > 1e-14 * abs(value)
+        self._one_error = peak.covariance @ (gradient / error)
+
+    def _value(self, point: Values) -> float:
+        return float(self._quantity.jet(list(point))[0])
+
+    def _stop(self, near: Values) -> _Stop:
+        problem = self._problem
+        try:
+            point = list(problem.surface(list(near)).nearest if problem.constraints else near)
+            peak = problem.ascend(point, [self._quantity.level_through(point)])
+        except (Infeasible, FloatingPointError):
+            return _Stop(near, np.nan, np.nan)
+        depth = np.sqrt(2 * np.maximum(self._peak.loglik - peak.loglik, 0))
+        return _Stop(np.array(peak.point), self._value(np.array(point)), float(depth))
+
+    def _walk(self, side: int, pace: float) -> Iterator[_Stop]:
+        """Ever further points of one side, each about `pace` deeper, until the profile levels off."""
+        last, stride = self._top, side * pace * self._one_error
+        for _ in range(_MAX_STRIDES):
+            stop = self._stop(last.point + stride)
+            rise = stop.depth - last.depth
+            if not (rise < 2 * pace and side * (stop.value - last.value) >= 0):
+                stride = stride / 3
+                continue
+            yield stop
+            if abs(rise) < 1e-8 * stop.depth:
+                return
+            last, stride = stop, (stop.point - last.point) * (pace / rise if rise > pace / 2 else 2)
+
+    def _limit(self, side: int, stops: list[_Stop]) -> float:
+        """Where the quantity tends if the walk is continued for ever."""
+        last, stride = stops[-1].point, stops[-1].point - stops[len(stops) // 2 - 1].point
+        for far, farther in (1e4, 2e4), (2, 4), (0, 0.5):
+            first, second = self._value(last + far * stride), self._value(last + farther * stride)
+            if (
+                abs(second - first) <= 1e-9 * abs(first - self._top.value) < np.inf
+                and side * (second - stops[-1].value) >= 0
+            ):
+                return second
+        return side * np.inf
+
+    def _end(self, side: int, depth: float) -> float:
+        """The value below (side -1) or above (1) the estimate at which the profile has fallen by depth^2/2."""
+        from scipy.optimize import brentq
+
+        stops = [self._top]
+        for stop in self._walk(side, depth / 1.9):
+            if stop.depth >= depth:
+                break
+            stops.append(stop)
+        else:
+            return self._limit(side, stops)
+        inside = stops[-1]
+
+        @cache
+        def between(share: float) -> _Stop:
+            return {0: inside, 1: stop}.get(share) or self._stop(inside.point + share * (stop.point - inside.point))
+
+        return between(
+            brentq(lambda share: np.nan_to_num(between(share).depth, nan=2 * depth) - depth, 0, 1, xtol=1e-9)
+        ).value
+
+    def ends(self, depth: float) -> tuple[float, float]:
+        return (self._top.value,) * 2 if self._is_constant else (self._end(-1, depth), self._end(1, depth))
+
+    def curve(self, depth: float) -> tuple[Values, Values]:
+        """Increasing values of the quantity, and twice the drop in log-likelihood at each, down to depth^2."""
+        stops = [self._top]
+        for side in () if self._is_constant else (-1, 1):
+            for stop in self._walk(side, depth / 20):
+                stops.append(stop)
+                if stop.depth >= depth:
+                    break
+        values, depths = np.array(sorted(stop[1:] for stop in stops)).T
+        return values, depths**2

@@ -1,0 +1,142 @@
+"""Integrate or sum a density over many intervals at once, in log space, at any scale.
+
+Panels carry nested Clenshaw-Curtis rules. Their nodes include the ends, so the panel that holds the peak of a
+unimodal density always holds its highest node and is refined, however narrow or remote the peak is.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from numerics.fitting.family import Law
+from numerics.fitting.jets import Jet, Point, jet_size, outer, pack, unpack
+from numerics.primitives import Values
+
+_TOLERANCE = 1e-10
+_NEGLIGIBLE = 1e-24
+_MAX_PANELS = 800  # For each interval. Only rounding noise in the density, which never resolves, takes so many.
+_FIRST_EDGES = np.array([-1e300, -1e30, -1e6, -700, -32, -8, -2, 0, 2, 8, 32, 700, 1e6, 1e30, 1e300])
+_CUTS = np.linspace(0, 1, 5)
+_DIRECT_TERMS = 256
+_ROWS_AT_ONCE = 2000
+
+
+def _clenshaw_curtis(order: int) -> tuple[Values, Values]:
+    """Nodes and weights on [0, 1]."""
+    nodes = -np.cos(np.pi * np.arange(order + 1) / order)
+    integrals = [0 if k % 2 else 1 / (1 - k * k) for k in range(order + 1)]
+    return (nodes + 1) / 2, np.linalg.solve(np.polynomial.chebyshev.chebvander(nodes, order).T, integrals)
+
+
+_NODES, _WEIGHTS = _clenshaw_curtis(32)
+_ERROR_WEIGHTS = _WEIGHTS.copy()
+_ERROR_WEIGHTS[::2] -= _clenshaw_curtis(16)[1]
+
+
+class Nodes(NamedTuple):
+    """Points `y` with their interval's number and the logarithm of the probability that each stands for."""
+
+    row: Values
+    y: Values
+    log_mass: Values
+
+
+def at_rows(point: Point, row: Values) -> Point:
+    return [value[row] if np.ndim(value) else value for value in point]
+
+
+def log_totals(row: Values, logs: Values, rows: int) -> Values:
+    peak = np.full(rows, -1e308)
+    np.maximum.at(peak, row, logs)
+    return peak + np.log(np.bincount(row, np.exp(logs - peak[row]), rows))
+
+
+def _nonempty(row: Values, edges: Values) -> tuple[Values, Values, Values]:
+    kept = edges[:, 1:] > edges[:, :-1]
+    return row[kept.nonzero()[0]], edges[:, :-1][kept], edges[:, 1:][kept]
+
+
+def _cut(start: Values, end: Values) -> Values:
+    """Edges at equal steps, or at equal ratios in a panel that spans orders of magnitude."""
+    start, end = start[:, None], end[:, None]
+    low, high = np.arcsinh(start), np.arcsinh(end)
+    edges = np.where(high - low > 1, np.sinh(low + (high - low) * _CUTS), start + (end - start) * _CUTS)
+    edges[:, :1], edges[:, -1:] = start, end
+    return edges
+
+
+def _panels(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Values, Values, Values]:
+    """Panels that resolve the density between ends given in y: their interval's number, start and end."""
+    rows = len(lower)
+    row, start, end = _nonempty(np.arange(rows), np.clip(_FIRST_EDGES, lower[:, None], upper[:, None]))
+    table = np.empty((5, 0))
+    while True:
+        logs = law.log_density(at_rows(point, row[:, None]), start[:, None] + (end - start)[:, None] * _NODES)
+        peak = logs.max(axis=1, initial=-1e308)
+        heights, scale = np.exp(logs - peak[:, None]), peak + np.log(end - start)
+        measured = [scale + np.log(np.abs(heights @ weights)) for weights in (_WEIGHTS, _ERROR_WEIGHTS)]
+        table = np.concatenate([table, [row, start, end, *measured]], axis=1)
+        row, (start, end, log_mass, log_error) = table[0].astype(int), table[1:]
+        total = log_totals(row, log_mass, rows)[row]
+        rough = log_error - total > np.log(_TOLERANCE + 1e-15 * np.abs(total))
+        rough &= (np.bincount(row)[row] < _MAX_PANELS) & (end - start > 1e-14 * np.abs(end))
+        if not rough.any():
+            kept = log_mass - total > np.log(_NEGLIGIBLE)
+            return row[kept], start[kept], end[kept]
+        table = table[:, ~rough]
+        row, start, end = _nonempty(row[rough], _cut(start[rough], end[rough]))
+
+
+def _integration_nodes(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Values, Values, Values]:
+    row, start, end = _panels(law, point, lower, upper)
+    width = (end - start)[:, None]
+    return row.repeat(len(_NODES)), (start[:, None] + width * _NODES).ravel(), (width * _WEIGHTS).ravel()
+
+
+def _summation_nodes(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Values, ...]:
+    """The integers in (lower, upper]. The middle of a long run is integrated, by Euler and Maclaurin's formula."""
+    first, last = np.floor(lower) + 1, np.floor(upper)
+    long = last - first > 2 * _DIRECT_TERMS
+    offsets = np.arange(2 * _DIRECT_TERMS + 1)
+    row, offset = ((offsets <= (last - first)[:, None]) & ~long[:, None]).nonzero()
+    parts = [(row, first[row] + offset, np.ones(len(row)))]
+    weights = np.r_[np.ones(_DIRECT_TERMS - 1), 23 / 24, 1 / 24]
+    for end, direction in (first, 1), (last, -1):
+        (row,) = (long & np.isfinite(end)).nonzero()
+        terms = end[row, None] + direction * offsets[: len(weights)]
+        parts.append((row.repeat(len(weights)), terms.ravel(), np.tile(weights, len(row))))
+    margin = _DIRECT_TERMS - 0.5
+    parts.append(_integration_nodes(law, point, first + margin, np.where(long, last - margin, first + margin)))
+    return tuple(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def nodes(law: Law, point: Point, lower: Values, upper: Values) -> Nodes:
+    """A rule for expectations over each (lower, upper]. A coordinate may be an array, one value an interval."""
+    rule = _summation_nodes if law.family.discrete else _integration_nodes
+    row, y, weight = rule(law, point, law.to_y(np.maximum(lower, law.lower)), law.to_y(np.minimum(upper, law.upper)))
+    log_mass = law.log_density(at_rows(point, row), y) + np.log(weight)
+    kept = log_mass - log_totals(row, log_mass, len(lower))[row] > np.log(_NEGLIGIBLE)
+    return Nodes(row[kept], y[kept], log_mass[kept])
+
+
+def integrated_jets(law: Law, point: Point, lower: Values, upper: Values) -> Jet:
+    """The jet of log P(lower < X <= upper): the conditional mean of the score, and Louis's formula."""
+    rows = len(lower)
+    if rows > _ROWS_AT_ONCE:
+        blocks = np.array_split(np.arange(rows), -(-rows // _ROWS_AT_ONCE))
+        return np.hstack([integrated_jets(law, at_rows(point, part), lower[part], upper[part]) for part in blocks])
+    row, y, log_mass = nodes(law, point, lower, upper)
+    if not len(row):
+        return np.full((jet_size(law.size), rows), -np.inf)
+    total = log_totals(row, log_mass, rows)
+    share = np.exp(log_mass - total[row])
+    share /= np.bincount(row, share)[row]
+
+    def mean(values: Values) -> Values:
+        sums = [np.bincount(row, share * entry, rows) for entry in values.reshape(-1, len(row))]
+        return np.reshape(sums, (*values.shape[:-1], rows))
+
+    _, scores, hessians = unpack(law.jets("latent", at_rows(point, row), y))
+    score = mean(scores)
+    deviations = scores - score[:, row]
+    return pack(total, score, mean(hessians + outer(deviations, deviations)))

@@ -1,0 +1,99 @@
+"""Starting points for any family, from the centre and spread of the data alone.
+
+A coordinate of a usual family is near one of a few simple functions of that centre and spread. Every
+combination of these is tried at once on three typical values, and the likeliest is the start.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import numpy as np
+
+from numerics.fitting.family import Family, Law
+from numerics.fitting.jets import Point
+from numerics.fitting.sample import Sample
+from numerics.primitives import Values
+
+_MAX_COMBINATIONS = 30_000
+_TYPICAL = np.array([[-(1.5**0.5)], [0], [1.5**0.5]])  # These have mean 0 and variance 1.
+_GUESSES = 16
+_LOGARITHMS = 13  # The first guesses suit a logarithm; the rest, only a coordinate without bounds.
+
+
+@cache
+def _combinations(bounded: tuple[bool, ...]) -> Values:
+    choices = [_LOGARITHMS if is_bounded else _GUESSES for is_bounded in bounded]
+    if math.prod(choices) <= _MAX_COMBINATIONS:
+        return np.indices(choices).reshape(len(choices), -1)
+    return np.random.default_rng(0).integers(choices, size=(_MAX_COMBINATIONS, len(choices))).T
+
+
+def _likeliest(law: Law, centre: float, spread: float, typical: Values, how_many: int = 1) -> list[Point]:
+    width = math.log(spread)
+    size = math.log(abs(centre) or 1) if law.family.y_is_x else centre
+    guesses = [0, width, -width, 2 * width, -2 * width, size, -size, 2 * size, -2 * size]
+    guesses += [size + 2 * width, size - 2 * width, -size - 2 * width, -centre / spread]
+    guesses += [centre, centre - spread, centre + spread]
+    points = np.array(guesses)[_combinations(tuple(law.family.bounded))]
+    scores = law.log_density(points, typical).sum(axis=0)
+    best = [scores.argmax()] if how_many == 1 else np.unique(-scores, return_index=True)[1][:how_many]
+    return [list(points[:, place]) for place in best]
+
+
+def landmarks(law: Law, sample: Sample) -> tuple[Values, Values]:
+    """The y of each row's finite ends, and a weight for each."""
+    ends = np.where(sample.lower > -np.inf, sample.lower, sample.upper)
+    weights = sample.weights
+    (wide,) = ((sample.upper > ends) & (sample.upper < np.inf)).nonzero()
+    if len(wide):
+        ends, weights = np.append(ends, sample.upper[wide]), np.append(weights, weights[wide])
+    y = law.to_y(ends)
+    if not math.isfinite(y.sum()):
+        y, weights = y[np.isfinite(y)], weights[np.isfinite(y)]
+    return (y, weights) if len(y) else (np.zeros(1), np.ones(1))
+
+
+def starts(law: Law, sample: Sample) -> Iterator[Point]:
+    """The best guess first; then others, for when it fails or the likelihood may have several peaks."""
+    if not law.size:
+        yield []
+        return
+    y, weights = landmarks(law, sample)
+    total = weights.sum()
+    centre = float((weights * y).sum() / total)
+    spread = math.sqrt((weights * (y - centre) ** 2).sum() / total)
+    if not 0 < spread < math.inf:
+        spread = (abs(centre) or 1.0) if law.family.y_is_x else 1.0
+
+    def near(centre: float, spread: float, how_many: int = 1) -> list[Point]:
+        typical = centre + spread * _TYPICAL
+        if law.family.discrete:
+            typical = typical.clip(max(y.min(), law.lower + 1), law.upper)
+        return _likeliest(law, centre, spread, typical, how_many)
+
+    yield from near(centre, spread)
+    yield from near(centre, max(np.ptp(y), spread))
+    deciles = np.quantile(y, np.linspace(0.1, 0.9, 9), weights=weights, method="inverted_cdf")
+    core = (deciles[6] - deciles[2]) or spread
+    yield from near(deciles[4], core, how_many=law.size)
+    if not is_log_concave(law):
+        for decile in np.unique(deciles):
+            yield from near(decile, core / 4)
+
+
+def is_log_concave(law: Law) -> bool:
+    """Whether the density of y looks log-concave, as it is in the families whose likelihood has one peak."""
+    return _is_log_concave(law.family, law.known)
+
+
+@lru_cache(maxsize=256)
+def _is_log_concave(family: Family, known: tuple[float, ...]) -> bool:
+    law = Law(family, known)
+    y = np.arange(-40, 41)[:, None] * (1.0 if family.discrete else 0.25)
+    points = np.random.default_rng(0).normal(scale=1.5, size=(law.size, 40))
+    logs = law.log_density(points, y)
+    return (
+        law.size <= 2
+        and not (np.diff(logs, 2, axis=0) > 1e-9 * (1 + np.abs(logs[1:-1])))[np.isfinite(logs[1:-1])].any()
+    )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from proofs.kernel.claims import Claim, Relation
-from proofs.kernel.parser import NO_FUNCTIONS, parse_claim, parse_term
+from proofs.kernel.parser import NO_FUNCTIONS, parse_claim, parse_end, parse_term
 from proofs.kernel.terms import Term
 from proofs.report.latex_layout import Box, aligned, joined, solid
 from proofs.report.latex_terms import Typesetter
@@ -39,6 +39,8 @@ def to_latex(mathematics: Mathematics | str) -> str:
 
 def read_mathematics(text: str, functions: Mapping[str, int] = NO_FUNCTIONS) -> Term | Claim:
     is_claim = any(sign in text for sign in ("<", ">", "=", "≤", "≥", "≠", *_CONCLUSIONS))
+    if text.strip() in ("oo", "-oo"):
+        return parse_end(text)
     return parse_claim(text, functions) if is_claim else parse_term(text, functions)
 
 

@@ -1,0 +1,166 @@
+"""Expectations, Fisher information and first-order bias by quadrature, under censoring and truncation."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from numerics.algebra import Tree, log, stabilise, var
+from numerics.compiler import Program
+from numerics.derivatives import jet_trees
+from numerics.fitting.family import Family, Law, Range
+from numerics.fitting.jets import outer, unpack
+from numerics.fitting.quadrature import nodes
+from numerics.primitives import Values
+
+# A score may jump or have a cusp at a corner of the density, so cuts close in on it from both sides.
+_AROUND_CORNER = np.r_[0, 4.0 ** -np.arange(-4, 22), -(4.0 ** -np.arange(-4, 22))]
+_REMOTE_MASS = 1e-21
+_REMOTE_SHARE = 1e-10
+_FIRST_DIFFERENCE = {-2: 1 / 12, -1: -2 / 3, 1: 2 / 3, 2: -1 / 12}
+
+
+class Window(NamedTuple):
+    """What is recorded lies in (start, stop]; of that, (lower, upper] is seen exactly and the rest is censored."""
+
+    start: float
+    lower: float
+    upper: float
+    stop: float
+
+
+class Outcomes(NamedTuple):
+    """What one observation may be, one outcome a column."""
+
+    mass: Values
+    score: Values
+    hessian: Values
+
+    def merged(self) -> "Outcomes":
+        """The one outcome that says only that one of these occurred: Louis's formula."""
+        share = self.mass / self.mass.sum()
+        score = (self.score @ share)[:, None]
+        hessian = (self.hessian + outer(self.score - score, self.score - score)) @ share
+        return Outcomes(self.mass.sum(keepdims=True), score, hessian[..., None])
+
+    def mean(self, values: Values) -> Values:
+        """Not a number where the far tails still count, as they do when the integral diverges."""
+        sizes = np.abs(values) * self.mass
+        remote = sizes[..., self.mass < _REMOTE_MASS].sum(axis=-1)
+        return np.where(remote <= _REMOTE_SHARE * sizes.sum(axis=-1), values @ self.mass, np.nan)
+
+
+class Density:
+    """A density in `x` and `names`, whose first `size` are the parameters. `values` are given in that order.
+
+    `corners` maps values to the points at which the density is not smooth.
+    """
+
+    def __init__(
+        self,
+        tree: Tree,
+        support: Range,
+        discrete: bool,
+        names: Sequence[str],
+        size: int,
+        corners: Callable[..., list[Values]],
+    ) -> None:
+        self.family = Family(tree, None, support, discrete, {}, tuple(names))
+        self.names, self.size, self.corners = list(names), size, corners
+        self._in_y = {"x": stabilise((Range() if discrete else support).from_line(var("@y")))}
+
+    def program(self, trees: Sequence[Tree]) -> Program:
+        """Functions of x, compiled for `integrals`."""
+        return Program([stabilise(tree, self._in_y) for tree in trees], [*self.names, "@y"])
+
+    @cached_property
+    def _jet(self) -> Program:
+        log_density = log(stabilise(self.family.density, self._in_y))
+        return Program(jet_trees(log_density, self.names[: self.size]), [*self.names, "@y"])
+
+    def _sampled(self, program: Program, values: Values, lower: float, upper: float) -> tuple[Values, Values]:
+        law = Law(self.family, values)
+        cuts = np.array([corner + max(1, abs(corner)) * _AROUND_CORNER for corner in self.corners(*values)])
+        inside = cuts[(cuts > max(lower, law.lower)) & (cuts < min(upper, law.upper))]
+        edges = np.r_[lower, np.unique(inside), upper]
+        _, y, log_mass = nodes(law, [], edges[:-1], edges[1:])
+        table = np.array([np.broadcast_to(entry, y.shape) for entry in program(*values, y)])
+        # A node that sits on a corner has no derivative, and stands for next to no mass.
+        kept = np.isfinite(table).all(axis=0) | (log_mass > np.log(1e-13))
+        return np.exp(log_mass[kept]), table[:, kept]
+
+    @np.errstate(all="ignore")
+    def integrals(self, program: Program, values: Values, lower: float, upper: float) -> Values:
+        """The integral of each function times the density over (lower, upper]."""
+        mass, table = self._sampled(program, values, lower, upper)
+        return table @ mass
+
+    def _outcomes(self, values: Values, window: Window) -> Outcomes:
+        parts = []
+        for place, (lower, upper) in enumerate(zip(window, window[1:], strict=False)):
+            if lower < upper:
+                mass, jets = self._sampled(self._jet, values, lower, upper)
+                part = Outcomes(mass, *unpack(jets)[1:])
+                parts.append(part.merged() if place != 1 and mass.sum() else part)
+        recorded = Outcomes(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
+        if window.start == -np.inf and window.stop == np.inf:
+            return recorded
+        whole = recorded.merged()
+        return Outcomes(recorded.mass / whole.mass, recorded.score - whole.score, recorded.hessian - whole.hessian)
+
+    @np.errstate(all="ignore")
+    def information(self, values: Values, window: Window) -> Values:
+        outcomes = self._outcomes(values, window)
+        return outcomes.mean(outer(outcomes.score, outcomes.score))
+
+    @np.errstate(all="ignore")
+    def bias(self, values: Values, window: Window, has_kink: bool) -> Values:
+        """n times the first-order bias. At a kink the Hessian has a spike, and the information's slopes replace it."""
+        outcomes = self._outcomes(values, window)
+        squares = outer(outcomes.score, outcomes.score)
+        information = outcomes.mean(squares)
+        if has_kink:
+            slopes = self._slopes(values, window, information)
+            moments = slopes.transpose(1, 0, 2) + (outcomes.mean(outcomes.score[:, None, None] * squares) - slopes) / 2
+        else:
+            moments = outcomes.mean(outcomes.score[:, None, None] * (squares + outcomes.hessian))
+        covariance = inverse(information)
+        return -covariance @ np.einsum("rtu,tu", moments, covariance) / 2
+
+    def _slopes(self, values: Values, window: Window, information: Values) -> Values:
+        slopes = []
+        for place, step in enumerate(1e-3 / np.sqrt(information.diagonal())):
+            move = step * np.eye(len(values))[place]
+            terms = [weight * self.information(values + k * move, window) for k, weight in _FIRST_DIFFERENCE.items()]
+            slopes.append(sum(terms) / step)
+        return np.array(slopes)
+
+
+def _scaled(information: Values) -> tuple[Values, Values]:
+    """The matrix with a unit diagonal, and the scale of each parameter."""
+    scale = np.sqrt(np.where(information.diagonal() > 0, information.diagonal(), 1))
+    return information / np.outer(scale, scale), scale
+
+
+def inverse(information: Values) -> Values:
+    """Not a number if the information is singular or has no value."""
+    if not np.isfinite(information).all() or flat_direction(information) is not None:
+        return np.full_like(information, np.nan)
+    correlation, scale = _scaled(information)
+    return np.linalg.inv(correlation) / np.outer(scale, scale)
+
+
+def flat_direction(information: Values) -> Values | None:
+    """A direction in which the parameters can move unnoticed, if there is one."""
+    correlation, scale = _scaled(information)
+    sizes, directions = np.linalg.eigh(correlation)
+    if sizes[0] > 1e-12:
+        return None
+    direction = np.where(np.abs(directions[:, 0]) > 1e-6, directions[:, 0], 0) / scale
+    return direction / direction[direction.nonzero()[0][0]]
+
+
+def largest_missing_fraction(observed: Values, complete: Values) -> float:
+    """EM's rate of convergence in large samples: the largest share of information that is missing."""
+    return float(1 - np.linalg.eigvals(inverse(complete) @ observed).real.min())

@@ -1,0 +1,239 @@
+"""The theory of one observation in SymPy: its score, Fisher information and first-order bias under the scheme."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, reduce, wraps
+from itertools import product
+from typing import Any, TypeVar
+
+import sympy as sp
+
+from proofs.kernel.terms import Term
+from proofs.models.algebra import Algebra, derivative, respelled
+from proofs.models.integration import Integrator
+from proofs.models.intervals import Interval
+from proofs.models.model import Model
+from proofs.models.ratios import NoClosedForm
+from proofs.models.setting import Setting
+from proofs.models.substitutions import Span, Substitutions
+from proofs.search.clock import OutOfTime, check_time, time_limit
+from proofs.syntax.symbolic import to_sympy
+
+SECONDS_A_FORMULA = 10.0
+_T = TypeVar("_T")
+
+
+def attempt(find: Callable[..., _T], *args: Any) -> _T | None:
+    """What `find` returns, or None if it finds no closed form in time."""
+    try:
+        with time_limit(SECONDS_A_FORMULA):
+            return find(*args)
+    except OutOfTime:
+        check_time()
+    except NoClosedForm:
+        pass
+    return None
+
+
+def closed_form(find: Callable[[Any], _T]) -> cached_property[_T | None]:
+    """A lazy attribute that is None where there is no closed form."""
+    return cached_property(wraps(find)(lambda self: attempt(find, self)))
+
+
+def needed(value: _T | None) -> _T:
+    if value is None:
+        raise NoClosedForm
+    return value
+
+
+@dataclass(frozen=True)
+class Region:
+    """A span of values with its probability, and the derivatives of that probability's logarithm."""
+
+    span: Span
+    probability: sp.Expr | None
+    observation: Observation
+
+    @cached_property
+    def log_probability(self) -> sp.Expr:
+        return self.observation.algebra.log(needed(self.probability))
+
+    @cached_property
+    def score(self) -> sp.Matrix:
+        return self.observation.gradient(self.log_probability)
+
+    @cached_property
+    def hessian(self) -> sp.Matrix:
+        return self.observation.jacobian(self.score)
+
+
+class Observation(Setting):
+    """Nothing here is checked: `proofs.derive` checks each formula before it shows it."""
+
+    def __init__(self, stated: Model) -> None:
+        super().__init__(stated)
+        model = self.model
+        self.symbols = {name: _symbol(name, span, name in self.whole_numbers) for name, span in model.names.items()}
+        self.x = self.symbols["x"] = _symbol("x", model.support.interior() if not model.discrete else Interval())
+        self.parameters = [self.symbols[name] for name in model.params]
+        self.density = respelled(self.sympy(model.density))
+        self.algebra = Algebra(self.points)
+        lower, upper = map(self.sympy, model.support.ends)
+        if model.discrete:
+            lower, upper = lower - model.support.lower_closed * 1, upper - (not model.support.upper_closed) * 1
+        self.support: Span = (_rounded(lower, sp.ceiling, model), _rounded(upper, sp.floor, model))
+        self.thresholds = {kind: _rounded(self.sympy(end), sp.floor, model) for kind, end in model.scheme.items()}
+        self.substitutions = Substitutions(self.density, self.x, self.fresh("t", "u"), self.algebra)
+
+    def sympy(self, term: Term) -> sp.Expr:
+        return to_sympy(term, self.symbols)
+
+    def gradient(self, expression: sp.Expr) -> sp.Matrix:
+        return self.jacobian([expression]).T
+
+    def jacobian(self, expressions: Any) -> sp.Matrix:
+        return sp.Matrix([[derivative(entry, parameter) for parameter in self.parameters] for entry in expressions])
+
+    @cached_property
+    def rows(self) -> Algebra:
+        """The algebra of expressions in x."""
+        return self.substitutions.within(tuple(map(self.sympy, self.model.support.ends)))
+
+    @cached_property
+    def log_density(self) -> sp.Expr:
+        return self.rows.log(self.density)
+
+    @cached_property
+    def row_score(self) -> sp.Matrix:
+        return self.gradient(self.log_density)
+
+    @cached_property
+    def row_hessian(self) -> sp.Matrix:
+        return self.jacobian(self.row_score)
+
+    @cached_property
+    def integrator(self) -> Integrator:
+        is_regular = self.model.support.free.isdisjoint(self.model.params)
+        return Integrator(
+            self.support,
+            self.model.discrete,
+            dict(zip(self.parameters, self.row_score, strict=True)) if is_regular else {},
+            self.model.survival and self.sympy(self.model.survival),
+            self.substitutions,
+            self.rows,
+        )
+
+    def region(self, span: Span) -> Region:
+        return Region(span, attempt(self.integrator.mass, span), self)
+
+    @cached_property
+    def recorded(self) -> Region:
+        """The values that truncation lets through."""
+        lower, upper = self.support
+        return self.region((self.thresholds.get("truncate_left", lower), self.thresholds.get("truncate_right", upper)))
+
+    @cached_property
+    def exact_span(self) -> Span:
+        start, stop = self.recorded.span
+        return self.thresholds.get("censor_left", start), self.thresholds.get("censor_right", stop)
+
+    @cached_property
+    def censored(self) -> dict[str, Region]:
+        return self._beyond(self.exact_span, self.recorded.span)
+
+    @cached_property
+    def truncated(self) -> dict[str, Region]:
+        return self._beyond(self.recorded.span, self.support)
+
+    def _beyond(self, inner: Span, outer: Span) -> dict[str, Region]:
+        spans = {"left": (outer[0], inner[0]), "right": (inner[1], outer[1])}
+        return {side: self.region(span) for side, span in spans.items() if span[0] != span[1]}
+
+    @closed_form
+    def survival(self) -> sp.Expr:
+        """P(X > x), whatever the scheme."""
+        end = sp.Symbol(self.fresh("y"), **self.x.assumptions0)
+        self.algebra.points = self.algebra.points.having(end.name, self.rows.values(self.x))
+        return self.integrator.mass((end, self.support[1])).xreplace({end: self.x})
+
+    def expectation(self, function: sp.Expr, span: Span | None = None) -> sp.Expr | None:
+        """The mean of a function of x, given that x lies in the span. The scheme plays no part."""
+        span = span or self.support
+        return attempt(lambda: self.algebra.normal(self.integrator(function, span) / self.integrator.mass(span)))
+
+    def mean(self, of_log: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
+        """The mean over one recorded observation of a function of its log-likelihood."""
+        shift = self.recorded.log_probability
+        total = self.integrator(of_log(self.log_density - shift), self.exact_span)
+        for region in self.censored.values():
+            total += needed(region.probability) * of_log(region.log_probability - shift)
+        return self.algebra.normal(total / self.recorded.probability)
+
+    def mean_derivative(self, *places: int) -> sp.Expr:
+        return self.mean(lambda log: reduce(derivative, [self.parameters[place] for place in places], log))
+
+    def mean_of_scores(self, *places: int) -> sp.Expr:
+        return self.mean(lambda log: sp.Mul(*[derivative(log, self.parameters[place]) for place in places]))
+
+    @cached_property
+    def information_entries(self) -> dict[tuple[int, int], sp.Expr | None]:
+        """The upper triangle. Some entries may have a closed form although others have none."""
+
+        def entry(i: int, j: int) -> sp.Expr:
+            return self.mean_of_scores(i, j) if self.quadrature.has_kink else -self.mean_derivative(i, j)
+
+        size = len(self.parameters)
+        return {(i, j): attempt(entry, i, j) for i in range(size) for j in range(i, size)}
+
+    @closed_form
+    def information(self) -> sp.Matrix:
+        entries, size = self.information_entries, len(self.parameters)
+        return sp.Matrix(size, size, lambda i, j: needed(entries[min(i, j), max(i, j)]))
+
+    @closed_form
+    def covariance(self) -> sp.Matrix:
+        """The inverse of the information: n times the Cramer-Rao bound."""
+        return self.algebra.inverse(needed(self.information))
+
+    @closed_form
+    def third_moments(self) -> dict[tuple[int, ...], sp.Expr]:
+        """The mean of each third derivative of the log-likelihood, or at a kink of each product of three scores."""
+        needed(self.information)
+        moment = self.mean_of_scores if self.quadrature.has_kink else self.mean_derivative
+        triples = product(range(len(self.parameters)), repeat=3)
+        return {triple: moment(*triple) for triple in triples if list(triple) == sorted(triple)}
+
+    @closed_form
+    def bias(self) -> sp.Matrix:
+        """n times the first-order bias of the MLE, in Cordeiro and Klein's form of Cox and Snell's formula."""
+        information, covariance, thirds = needed(self.information), needed(self.covariance), needed(self.third_moments)
+        places = range(len(self.parameters))
+
+        def slope(i: int, j: int, k: int) -> sp.Expr:
+            return derivative(information[i, j], self.parameters[k])
+
+        def weight(r: int, t: int, u: int) -> sp.Expr:
+            third = thirds[tuple(sorted((r, t, u)))]
+            if self.quadrature.has_kink:  # Bartlett's identities trade the third derivative for the scores
+                return slope(t, u, r) / 4 - slope(r, t, u) / 2 - third / 4
+            return -slope(r, t, u) - third / 2
+
+        pulls = [sp.Add(*[weight(r, t, u) * covariance[t, u] for t in places for u in places]) for r in places]
+        field, ratios = self.algebra.field(sp.Add(*[covariance[s, r] * pulls[r] for r in places]) for s in places)
+        return sp.Matrix([self.algebra.expression(field, ratio) for ratio in ratios])
+
+
+def _symbol(name: str, span: Interval, is_whole: bool = False) -> sp.Symbol:
+    lower, upper = (end.rational if end else None for end in (span.lower, span.upper))
+    facts = {"integer" if is_whole else "real": True}
+    if lower is not None and lower >= 0:
+        facts["nonnegative" if lower == 0 and span.lower_closed else "positive"] = True
+    if upper is not None and upper <= 0:
+        facts["nonpositive" if upper == 0 and span.upper_closed else "negative"] = True
+    return sp.Symbol(name, **facts)
+
+
+def _rounded(end: sp.Expr, direction: Callable[[sp.Expr], sp.Expr], model: Model) -> sp.Expr:
+    return direction(end) if model.discrete and end.is_Rational else end

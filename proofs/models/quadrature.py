@@ -1,0 +1,68 @@
+"""A model's numbers by quadrature: they use its density alone, so they can check every derived formula."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import inf
+
+import numpy as np
+
+from numerics.compiler import compile_trees
+from numerics.fitting.family import Range
+from numerics.information import Density, Window
+from numerics.primitives import Values
+from proofs.kernel.terms import ONE, ZERO, Term, subterms
+from proofs.models.inversion import solutions
+from proofs.models.model import Model
+from proofs.models.points import Points
+from proofs.syntax.trees import to_tree
+
+WHOLE = (-inf, inf)
+
+
+class Quadrature:
+    """Each method works at the first of the points that it is given."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.names = model, [*model.params, *model.known]
+        support = model.support
+        lower, upper = support.lower, support.upper
+        if model.discrete:  # the engine sums over (lower, upper]
+            lower = lower - ONE / 10**9 if lower and support.lower_closed else lower
+            upper = upper - ONE / 10**9 if upper and not support.upper_closed else upper
+        inside = [part.args[0] for part in subterms(model.density) if part.op == "abs" and "x" in part.free]
+        self.has_kink = any(not part.free.isdisjoint(model.params) for part in inside)
+        corners = [] if model.discrete else [root for part in inside for root in solutions("x", part, ZERO)]
+        self.density = Density(
+            to_tree(model.density),
+            Range(lower and to_tree(lower), upper and to_tree(upper)),
+            model.discrete,
+            self.names,
+            len(model.params),
+            compile_trees([to_tree(corner) for corner in corners], self.names),
+        )
+
+    def _values(self, point: Points) -> Values:
+        return np.array([point.columns[name][0] for name in self.names])
+
+    def window(self, point: Points) -> Window:
+        given = {kind: point.value(threshold) for kind, threshold in self.model.scheme.items()}
+        start, stop = given.get("truncate_left", -inf), given.get("truncate_right", inf)
+        return Window(start, given.get("censor_left", start), given.get("censor_right", stop), stop)
+
+    def integrals(self, terms: Sequence[Term], point: Points, ends: tuple[float, float] = WHOLE) -> Values:
+        """The integral, or the sum, of each term times the density between the ends."""
+        program = self.density.program([to_tree(term) for term in terms])
+        return self.density.integrals(program, self._values(point), *ends)
+
+    def mass(self, point: Points, ends: tuple[float, float] = WHOLE) -> float:
+        return float(self.integrals([ONE], point, ends)[0])
+
+    def information(self, point: Points, window: Window | None = None) -> Values:
+        """The information in one recorded observation, under the model's scheme unless a window is given."""
+        return self.density.information(self._values(point), window or self.window(point))
+
+    def bias(self, point: Points) -> Values:
+        """n times the first-order bias."""
+        return self.density.bias(self._values(point), self.window(point), self.has_kink)

@@ -1,0 +1,144 @@
+"""A model made ready for derivation: constraints solved, thresholds named, and points chosen to check formulas at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, count, islice, pairwise
+
+import numpy as np
+
+from proofs.kernel.claims import Relation, relation
+from proofs.kernel.errors import InputError
+from proofs.kernel.terms import ZERO, Term, substitute, variable
+from proofs.models.inversion import solutions
+from proofs.models.model import Model
+from proofs.models.points import Points, point_at, sample
+from proofs.models.quadrature import Quadrature
+
+_IN_ORDER = ("truncate_left", "censor_left", "censor_right", "truncate_right")
+_CHECKS = 4
+_LEAST_MASS = 1e-3
+
+
+class Setting:
+    """`stated` is the user's model, and `model` the same in free parameters and with a name for each threshold.
+
+    `eliminated` gives each parameter that a constraint removed, and `fixed` the value of each new name.
+    """
+
+    def __init__(self, stated: Model) -> None:
+        self.stated = self.model = stated
+        self.taken = {"x", *stated.names}
+        self.conditions = stated.conditions
+        self.eliminated: dict[str, Term] = {}
+        self.fixed: dict[str, Term] = {}
+        while self.model.constraints:
+            self._eliminate(self.model.constraints[0])
+        self._name_thresholds()
+        self.quadrature = Quadrature(self.model)
+        self.conditions += tuple(self._ordering())
+
+    def fresh(self, *wanted: str) -> str:
+        """The first of these names, or of their numbered forms, that is not in use."""
+        numbered = (f"{wanted[0]}{k}" for k in count(1))
+        name = next(name for name in chain(wanted, numbered) if name not in self.taken)
+        self.taken.add(name)
+        return name
+
+    @cached_property
+    def whole_numbers(self) -> frozenset[str]:
+        """The names that count: those in a discrete model's ends and thresholds."""
+        free = self.model.support.free.union(*[threshold.free for threshold in self.model.scheme.values()])
+        return free if self.model.discrete else frozenset()
+
+    @cached_property
+    def points(self) -> Points:
+        return sample(self.model.names, self.conditions, self.whole_numbers)
+
+    @cached_property
+    def checks(self) -> list[Points]:
+        """A few points, by preference where every part of the scheme has a fair probability."""
+        points = self.points.each()
+        fair = list(islice(filter(self._is_fair, points), _CHECKS))
+        return fair if len(fair) > 1 else points[:_CHECKS]
+
+    @cached_property
+    def at(self) -> Points | None:
+        """The user's own point, if values are given."""
+        stated = self.stated
+        if not stated.at:
+            return None
+        if missing := [name for name in self.model.names if name not in stated.at | self.fixed]:
+            raise InputError(f"at: give a value for {', '.join(missing)} too")
+        point = point_at(stated.at | self.fixed)
+        point = point_at({name: point.value(term) for name, term in self.eliminated.items()} | stated.at | self.fixed)
+        for name, (value,) in point.columns.items():
+            if not np.isfinite(value) or (name in self.whole_numbers and name in stated.known and value % 1):
+                raise InputError(f"at.{name}: expected a {'whole' if np.isfinite(value) else 'finite'} number")
+        for condition in (*stated.conditions, *stated.constraints, *self.conditions):
+            if not point.meeting([condition]).count:
+                raise InputError(f"at: {point} does not meet {condition.map(self.unnamed)}")
+        return point
+
+    def unnamed(self, term: Term) -> Term:
+        """The term with the thresholds as the user gave them."""
+        return substitute(term, self.fixed)
+
+    def _is_fair(self, point: Points) -> bool:
+        spans = (span for span in pairwise(self.quadrature.window(point)) if span[0] < span[1])
+        return not self.model.scheme or all(self.quadrature.mass(point, span) > _LEAST_MASS for span in spans)
+
+    def _eliminate(self, constraint: Relation) -> None:
+        model, (left, right) = self.model, constraint.terms
+        others = model.replace(constraints=model.constraints[1:])
+        if len(model.params) == 1:
+            raise InputError("constraints: no parameter is left free")
+        for name in reversed(model.params):
+            for formula in solutions(name, left - right, ZERO) if name in left.free | right.free else ():
+                conditions = tuple(dict.fromkeys(substituted(c, {name: formula}) for c in self.conditions))
+                try:
+                    reduced = others.reparametrised(None, **{name: formula})
+                    sample(reduced.names, conditions)
+                except InputError:
+                    continue
+                self.eliminated = {old: substitute(term, {name: formula}) for old, term in self.eliminated.items()}
+                self.eliminated[name], self.model, self.conditions = formula, reduced, conditions
+                return
+        raise InputError(f"constraints: {constraint} cannot be solved for a parameter within its range")
+
+    def _name_thresholds(self) -> None:
+        """With a name for each threshold, formulas hold for every value, and can be checked at ordinary ones."""
+        scheme, support = self.model.scheme, self.model.support
+        if self.model.discrete:
+            return
+        idle = {"left": support.lower, "right": support.upper}
+        scheme = {kind: end for kind, end in scheme.items() if end is not idle[kind.partition("_")[2]]}
+        for kind, threshold in scheme.items():
+            if threshold.is_constant:
+                name = self.fresh("M", "L") if kind.startswith("censor") else self.fresh("T", "U")
+                self.fixed[name], scheme[kind] = threshold, variable(name)
+        self.model = self.model.replace(scheme=None).observed(**scheme)
+        given = point_at(self.fixed)
+        for condition in self._ordering():
+            if all(term.free <= self.fixed.keys() for term in condition.terms) and not given.meeting([condition]).count:
+                raise InputError(f"scheme: {_ORDER_RULE}, and {condition.map(self.unnamed)} is false")
+
+    def _ordering(self) -> Iterator[Relation]:
+        model = self.model
+        thresholds = [model.scheme[kind] for kind in _IN_ORDER if kind in model.scheme]
+        ends = [end for end in (model.support.lower, *thresholds, model.support.upper) if end and thresholds]
+        for place, (lower, upper) in enumerate(pairwise(ends)):
+            is_first_value = model.discrete and place == 0 and model.support.lower_closed
+            condition = relation(lower, "<=" if is_first_value else "<", upper)
+            if lower is upper and not is_first_value:
+                raise InputError(f"scheme: {_ORDER_RULE}, and {condition} is false")
+            if relation(upper, ">", lower) not in self.conditions and condition not in self.conditions:
+                yield condition
+
+
+_ORDER_RULE = f"thresholds lie inside the support, in the order {', '.join(_IN_ORDER)}"
+
+
+def substituted(chain: Relation, formulas: dict[str, Term]) -> Relation:
+    return chain.map(lambda term: substitute(term, formulas))

@@ -1,0 +1,85 @@
+"""Sums over the data. While a formula is worked on, a symbol stands for each one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import sympy as sp
+
+from proofs.kernel.terms import ONE, Term, apply, substitute, variable
+from proofs.models.observation import Observation
+from proofs.syntax.symbolic import from_sympy, to_sympy
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A function of one observation. `short` may use the standardised observation, and `full` uses x alone."""
+
+    short: Term
+    full: Term
+
+
+class Sums:
+    """`n` observations are recorded; `exact` of them are uncensored, and `censored` counts the rest by side."""
+
+    def __init__(self, observation: Observation) -> None:
+        self.observation, self.algebra = observation, observation.algebra
+        self.statistics: dict[sp.Symbol, Statistic] = {}
+        self.index = observation.fresh("i", "j")
+        self.n = self._count(20, "n", "N")
+        sides = list(observation.censored)
+        self.exact = self._count(12, f"{self.n}1") if sides else self.n
+        self.censored = {side: self._count(3, f"{self.n}0") for side in sides[:-1]}
+        if sides:
+            self.censored[sides[-1]] = self.n - self.exact - sum(self.censored.values())
+        lower, upper = map(from_sympy, observation.exact_span)
+        self._data = [self.algebra.points.spread("x", lower, upper, seed) for seed in range(3)]
+
+    def _count(self, typical: int, *names: str) -> sp.Symbol:
+        name = self.observation.fresh(*names)
+        self.algebra.points = self.algebra.points.having(name, float(typical))
+        self.observation.symbols[name] = sp.Symbol(name, positive=True, integer=True)
+        return self.observation.symbols[name]
+
+    def of(self, short: Term, full: Term | None = None) -> sp.Expr:
+        """The symbol for a statistic's sum over the exact observations."""
+        if short is ONE:
+            return self.exact
+        statistic = Statistic(short, full or short)
+        for symbol, known in self.statistics.items():
+            if known == statistic:
+                return symbol
+        symbol = sp.Symbol(self.observation.fresh(*"ABCD"), real=True)
+        typical = np.mean([data(statistic.full) for data in self._data], axis=0) * self.algebra.values(self.exact)
+        self.algebra.points = self.algebra.points.having(symbol.name, typical)
+        self.statistics[symbol], self.observation.symbols[symbol.name] = statistic, symbol
+        return symbol
+
+    def total(self, row: sp.Expr) -> sp.Expr:
+        """The sum of a function of x, in statistics that hold as little of the parameters as they can."""
+        parts = self.observation.rows.separated(row, self.observation.x)
+        return sp.Add(*[scale * self.of(from_sympy(part)) for part, scale in parts.items()])
+
+    def depends_on(self, expression: sp.Expr) -> frozenset[str]:
+        """The names inside the sums that the expression holds."""
+        held = expression.free_symbols & self.statistics.keys()
+        return frozenset[str]().union(*[self.statistics[symbol].full.free for symbol in held])
+
+    def written(self, body: Term, *data: str) -> Term:
+        """sum(body, i, 1, n), with x and the other data names subscripted."""
+        indexed = substitute(body, {name: variable(f"{name}_{self.index}") for name in ("x", *data)})
+        return apply("sum", indexed, variable(self.index), 1, variable(self.exact.name))
+
+    def _as_sympy(self) -> dict[sp.Symbol, sp.Expr]:
+        symbols = self.observation.symbols
+        return {symbol: to_sympy(self.written(known.full), symbols) for symbol, known in self.statistics.items()}
+
+    def shown(self, expression: sp.Expr) -> sp.Expr:
+        """The expression with SymPy's sums in place of the symbols."""
+        return expression.xreplace(self._as_sympy())
+
+    def hidden(self, expression: sp.Expr) -> sp.Expr:
+        if not expression.has(sp.Sum):
+            return expression
+        return expression.xreplace({total: symbol for symbol, total in self._as_sympy().items()})

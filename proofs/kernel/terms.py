@@ -17,7 +17,7 @@ The last four built-ins bind their variable in the body. A sum over `i` also bin
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import count
 from math import prod
@@ -32,6 +32,7 @@ OVER_DATA = frozenset({"sum", "prod"})
 CALCULUS = frozenset({"diff", "limit", "integral"})
 BINDERS = OVER_DATA | CALCULUS
 MAX_NUMBER_BITS = 4_000_000
+MAX_UNROLLED_SIZE = 200_000
 
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
@@ -184,6 +185,17 @@ def product(terms: Iterable[Term]) -> Term:
     return Term("mul", kept) if len(kept) > 1 else kept[0]
 
 
+def scaled(coefficient: fmpq, term: Term) -> Term:
+    """The multiple as one would write it: `-x`, `3*x/2`."""
+    if coefficient < 0:
+        return -scaled(-coefficient, term)
+    factors = term.args if term.op == "mul" else (term,)
+    multiple = number(coefficient)
+    if multiple.op == "num":
+        return product([multiple, *factors])
+    return product([multiple.args[0], *factors, multiple.args[1]])
+
+
 def subterms(term: Term, into_binders: bool = True) -> Iterator[Term]:
     """Each distinct subterm once, inner ones first."""
     seen: set[Term] = set()
@@ -262,3 +274,53 @@ def replace(term: Term, mapping: Mapping[Term, Term]) -> Term:
             args = (*node.args[:kept], *[done[arg] for arg in node.args[kept:]])
             done[node] = Term(node.op, args, node.value)
     return done[term]
+
+
+def is_whole(term: Term) -> bool:
+    return term.rational is not None and term.rational.q == 1
+
+
+def plug(term: Term, mapping: Mapping[str, Term]) -> Term:
+    """Substitute without enlarging the domain: `x^b` needs x >= 0 even where b is given a whole value."""
+    if "pow" not in term.ops:
+        return substitute(term, mapping)
+
+    def restore(node: Term) -> Term:
+        if node.op != "pow" or node.args[1].op != "mark":
+            return node
+        base, (exponent,) = node.args[0], node.args[1].args
+        if not is_whole(exponent) or (base.rational or 0) > 0:
+            return base**exponent
+        if (exponent.rational or 0) > 0:
+            return apply("sqrt", base) ** (TWO * exponent)
+        return apply("exp", exponent * apply("log", base))
+
+    def mark(node: Term) -> Term:
+        return node.args[0] ** Term("mark", node.args[1:]) if node.op == "pow" and node.args[1].free else node
+
+    return rebuilt(substitute(rebuilt(term, mark), mapping), restore)
+
+
+def rebuilt(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Apply `change` to every node, inner ones first and inside binders too."""
+    done: dict[Term, Term] = {}
+    for node in subterms(term):
+        done[node] = change(Term(node.op, tuple([done[arg] for arg in node.args]), node.value))
+    return done[term]
+
+
+def unrolled(term: Term) -> Term:
+    """Write out each sum and product whose ends are numbers."""
+
+    def unroll(node: Term) -> Term:
+        if node.op not in OVER_DATA or node.args[3].op != "num":
+            return node
+        body, index, first, last = node.args
+        if (last.value - first.value) * body.size > MAX_UNROLLED_SIZE:
+            raise TooLarge("a sum or product is too long to write out")
+        parts = [reindex(body, index.value, str(k)) for k in range(int(first.value), int(last.value) + 1)]
+        if len(parts) < 2:
+            return parts[0] if parts else ZERO if node.op == "sum" else ONE
+        return Term("add" if node.op == "sum" else "mul", tuple(parts))
+
+    return rebuilt(term, unroll) if term.ops & OVER_DATA else term

@@ -1,0 +1,1 @@
+"""The rules of inference. Each takes a goal and a step, and returns premises that imply the goal."""

@@ -109,13 +109,15 @@ class Expression:
         rungs = doublings + 1 if root.ops.isdisjoint(BINDERS) else 1
         self.ladder = [wanted_bits + SPARE_BITS << rung for rung in range(rungs)]
         self.starts: dict[object, int] = {}
+        # In the centre little cancels, and the expression as written is far shorter than its expansion.
+        self.as_written = Program([root], deadline) if self.arguments and rungs > 1 else None
 
     def at(self, point: Point, region: object = None) -> Ball:
         """The value, accurate if the highest precision allows. Points of one region need a like precision."""
         value = None
-        for rung in range(self.starts.get(region, 0), len(self.ladder)):
+        for rung in range(self.starts.get(region, -1 if self.as_written else 0), len(self.ladder)):
             try:
-                value = self.once(point, self.ladder[rung])
+                value = self.once(point, rung)
             except Unknown:
                 continue
             if is_accurate(value, self.wanted):
@@ -126,7 +128,10 @@ class Expression:
             raise Unknown("no precision gave a value")
         return value
 
-    def once(self, point: Point, bits: int) -> Ball:
+    def once(self, point: Point, rung: int) -> Ball:
+        bits = self.ladder[max(rung, 0)]
+        if rung < 0 and self.as_written:
+            return self.as_written.run(point, bits)[0]
         signs = tuple(map(sign, self.sides.run(point, bits))) if self.arguments else ()
         if signs not in self.programs:
             cancelled = cancel(self.root, dict(zip(self.arguments, signs, strict=True)))

@@ -129,11 +129,14 @@ def _density_at_zero(bits: int) -> Ball:
     return inv(balls.sqrt(mul((2, 0, 0), constant("pi", bits), bits), bits), bits)
 
 
+@remembered
 def normal_cdf(x: Ball, bits: int) -> Ball:
     side = sign(x)
     if not side:
         return 1, 0, -1
-    density = mul(exp(mul(mul(x, x, bits), (-1, 0, -1), bits), bits), _density_at_zero(bits), bits)
+    # The very steps of `bell`, so that phi and Phi share one remembered exp.
+    exponent = neg(mul(mul(x, x, bits), inv((2, 0, 0), bits), bits), bits)
+    density = mul(exp(exponent, bits), _density_at_zero(bits), bits)
     tail = mul(density, mills(balls.absolute(x, bits), bits), bits)
     return tail if side < 0 else add(ONE, neg(tail, bits), bits)
 

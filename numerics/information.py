@@ -10,13 +10,15 @@ from numerics.algebra import Tree, log, stabilise, var
 from numerics.compiler import Program
 from numerics.derivatives import jet_trees
 from numerics.fitting.family import Family, Law, Range
-from numerics.fitting.jets import outer, unpack
+from numerics.fitting.jets import outer, pack, unpack
 from numerics.fitting.quadrature import nodes
 from numerics.primitives import Values
 
 # A score may jump or have a cusp at a corner of the density, so cuts close in on it from both sides.
 _AROUND_CORNER = np.r_[0, 4.0 ** -np.arange(-4, 22), -(4.0 ** -np.arange(-4, 22))]
-_REMOTE_MASS = 1e-21
+_ON_CORNER = 2e-12
+_REMOTE_MASS = 1e-38
+_NODES_A_PIECE = 24
 _REMOTE_SHARE = 1e-10
 _FIRST_DIFFERENCE = {-2: 1 / 12, -1: -2 / 3, 1: 2 / 3, 2: -1 / 12}
 
@@ -31,23 +33,24 @@ class Window(NamedTuple):
 
 
 class Outcomes(NamedTuple):
-    """What one observation may be, one outcome a column."""
+    """What one observation may be, one outcome a column. The `remote` ones lie where the rule gives out."""
 
     mass: Values
     score: Values
     hessian: Values
+    remote: Values
 
     def merged(self) -> "Outcomes":
         """The one outcome that says only that one of these occurred: Louis's formula."""
         share = self.mass / self.mass.sum()
         score = (self.score @ share)[:, None]
         hessian = (self.hessian + outer(self.score - score, self.score - score)) @ share
-        return Outcomes(self.mass.sum(keepdims=True), score, hessian[..., None])
+        return Outcomes(self.mass.sum(keepdims=True), score, hessian[..., None], np.array([False]))
 
     def mean(self, values: Values) -> Values:
-        """Not a number where the far tails still count, as they do when the integral diverges."""
+        """Not a number where the remote outcomes still count, as they do when the integral diverges."""
         sizes = np.abs(values) * self.mass
-        remote = sizes[..., self.mass < _REMOTE_MASS].sum(axis=-1)
+        remote = sizes[..., self.remote].sum(axis=-1)
         return np.where(remote <= _REMOTE_SHARE * sizes.sum(axis=-1), values @ self.mass, np.nan)
 
 
@@ -79,35 +82,63 @@ class Density:
         log_density = log(stabilise(self.family.density, self._in_y))
         return Program(jet_trees(log_density, self.names[: self.size]), [*self.names, "@y"])
 
-    def _sampled(self, program: Program, values: Values, lower: float, upper: float) -> tuple[Values, Values]:
-        law = Law(self.family, values)
-        cuts = np.array([corner + max(1, abs(corner)) * _AROUND_CORNER for corner in self.corners(*values)])
-        inside = cuts[(cuts > max(lower, law.lower)) & (cuts < min(upper, law.upper))]
-        edges = np.r_[lower, np.unique(inside), upper]
-        _, y, log_mass = nodes(law, [], edges[:-1], edges[1:])
-        table = np.array([np.broadcast_to(entry, y.shape) for entry in program(*values, y)])
-        # A node that sits on a corner has no derivative, and stands for next to no mass.
-        kept = np.isfinite(table).all(axis=0) | (log_mass > np.log(1e-13))
-        return np.exp(log_mass[kept]), table[:, kept]
+    def _sampled(self, program: Program, values: Values, lower: float, upper: float) -> tuple[Values, ...]:
+        """For each node of a rule: its mass, the program's values there, and whether it is remote."""
+        law, corners = Law(self.family, values), np.array(self.corners(*values))[:, None]
+        scales = np.maximum(1, np.abs(corners))
+
+        def rule(cuts: Values) -> tuple[Values, Values]:
+            inside = cuts[(cuts > max(lower, law.lower)) & (cuts < min(upper, law.upper))]
+            edges = np.r_[lower, np.unique(inside), upper]
+            return nodes(law, [], edges[:-1], edges[1:])[1:]
+
+        around = (corners + scales * _AROUND_CORNER).ravel()
+        y, log_mass = rule(around)
+        if not self.family.discrete:
+            # Each piece is resolved relative to its own mass, so the tails, where scores are large, are too.
+            felt = np.sort(y[log_mass > log_mass.max(initial=-np.inf) - 55])
+            y, log_mass = rule(np.r_[around, law.to_x(np.r_[felt[::_NODES_A_PIECE], felt[-1:]])])
+        mass, table = np.exp(log_mass), np.array([np.broadcast_to(entry, y.shape) for entry in program(*values, y)])
+        remote = (mass < _REMOTE_MASS * mass.sum()) | (np.abs(law.to_x(y) - corners) < _ON_CORNER * scales).any(axis=0)
+        kept = np.isfinite(table).all(axis=0) | ~remote
+        return mass[kept], table[:, kept], remote[kept]
 
     @np.errstate(all="ignore")
     def integrals(self, program: Program, values: Values, lower: float, upper: float) -> Values:
         """The integral of each function times the density over (lower, upper]."""
-        mass, table = self._sampled(program, values, lower, upper)
+        mass, table, _ = self._sampled(program, values, lower, upper)
         return table @ mass
+
+    def _within(self, values: Values, lower: float, upper: float) -> Outcomes:
+        mass, jets, remote = self._sampled(self._jet, values, lower, upper)
+        _, score, hessian = unpack(jets)
+        return Outcomes(mass, score, hessian, remote)
 
     def _outcomes(self, values: Values, window: Window) -> Outcomes:
         parts = []
         for place, (lower, upper) in enumerate(zip(window, window[1:], strict=False)):
             if lower < upper:
-                mass, jets = self._sampled(self._jet, values, lower, upper)
-                part = Outcomes(mass, *unpack(jets)[1:])
-                parts.append(part.merged() if place != 1 and mass.sum() else part)
+                part = self._within(values, lower, upper)
+                parts.append(part.merged() if place != 1 and part.mass.sum() else part)
         recorded = Outcomes(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
         if window.start == -np.inf and window.stop == np.inf:
             return recorded
         whole = recorded.merged()
-        return Outcomes(recorded.mass / whole.mass, recorded.score - whole.score, recorded.hessian - whole.hessian)
+        score, hessian = recorded.score - whole.score, recorded.hessian - whole.hessian
+        score[np.abs(score) < 1e-13 * np.abs(whole.score)] = 0  # what is left of a constant score is rounding
+        return Outcomes(recorded.mass / whole.mass, score, hessian, recorded.remote)
+
+    @np.errstate(all="ignore")
+    def sample_jet(self, values: Values, window: Window, data: Values, censored: Sequence[int]) -> tuple[Values, ...]:
+        """The log-likelihood, score and Hessian of exact data, with so many more censored on the left and right."""
+        rows = self._jet(*values, Law(self.family, values).to_y(data))
+        total = np.array([np.broadcast_to(entry, data.shape).sum() for entry in rows])
+        spans = [(window.start, window.lower), (window.upper, window.stop), (window.start, window.stop)]
+        for count, span in zip([*censored, -len(data) - sum(censored)], spans, strict=True):
+            if count and span != (-np.inf, np.inf):
+                mass, score, hessian, _ = self._within(values, *span).merged()
+                total += count * pack(np.log(mass), score, hessian)[:, 0]
+        return unpack(total)
 
     @np.errstate(all="ignore")
     def information(self, values: Values, window: Window) -> Values:

@@ -31,6 +31,14 @@ class Derivation(Observation):
     def tidy(self) -> Tidy:
         return Tidy(self, self.sums)
 
+    @property
+    def n(self) -> sp.Symbol:
+        return self.sums.n
+
+    @property
+    def n1(self) -> sp.Symbol:
+        return self.sums.exact
+
     def term(self, expression: sp.Expr) -> Term:
         """The expression laid out to be read, in the model's own names."""
         return self.unnamed(self.tidy(expression).full)
@@ -70,9 +78,18 @@ class Derivation(Observation):
         return sp.Matrix(len(self.parameters), len(self.parameters), entry)
 
     @cached_property
+    def score_parts(self) -> list[dict[sp.Expr, sp.Expr]]:
+        """Each score as a combination of statistics: as few as can be, and free of the parameters if they can be."""
+        separated = [self.rows.separated(entry, self.x) for entry in self.row_score]
+        written = [self.sums.as_written(entry) for entry in self.row_score]
+        if any(part.has(*self.parameters) for parts in written for part in parts):
+            return separated
+        return min(separated, written, key=lambda layout: len({1}.union(*layout)))
+
+    @cached_property
     def complete_equations(self) -> list[sp.Expr]:
         """The score of the exact observations alone, in the symbols of `sums`."""
-        return [self.sums.total(entry) for entry in self.row_score]
+        return [self.sums.total(parts) for parts in self.score_parts]
 
     @closed_form
     def equations(self) -> list[sp.Expr]:
@@ -202,4 +219,5 @@ class Derivation(Observation):
     @closed_form
     def variance_ratio(self) -> sp.Expr:
         """The MLE's asymptotic variance over that of the estimator that uses the counts alone."""
-        return self.algebra.normal(self._only(needed(self.covariance)) / needed(self.count_variance))
+        information, count_variance = self._only(needed(self.information)), needed(self.count_variance)
+        return 1 / (self.tidy.plain(information) * self.tidy.plain(count_variance))

@@ -53,13 +53,13 @@ class Integrator:
         return (self._by_summing if self.discrete else self._by_substitution)(sp.S.One, self.support)
 
     def standardiser(self, span: Span) -> Chart | None:
-        """The one change of variable over the whole support that gives the span's probability."""
+        """The standard form of x, from the change of variable that gives the span's probability."""
         with suppress(NoClosedForm):
             if not self.discrete and len(self._smooth_spans) == 1:
                 for atlas in self._atlases_of(self.support):
                     with suppress(NoClosedForm):
                         if len(atlas) == 1 and atlas[0].integral(sp.S.One, span):
-                            return atlas[0]
+                            return self.substitutions.core(atlas[0])
         return None
 
     def _first_found(self, function: sp.Expr, span: Span) -> sp.Expr | None:

@@ -27,9 +27,6 @@ class Interval:
     def free(self) -> frozenset[str]:
         return self.ends[0].free | self.ends[1].free
 
-    def interior(self) -> Interval:
-        return Interval(self.lower, self.upper)
-
     def conditions(self, name: str) -> tuple[Relation, ...]:
         """What it takes for `name` to lie in the interval: one chain, or nothing for the whole line."""
         below, above = ("<=" if closed else "<" for closed in (self.lower_closed, self.upper_closed))

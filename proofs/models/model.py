@@ -13,7 +13,7 @@ from typing import Any
 from proofs.kernel.claims import Relation
 from proofs.kernel.errors import InputError
 from proofs.kernel.parser import parse_conditions, parse_end, parse_term
-from proofs.kernel.terms import BINDERS, Term, substitute
+from proofs.kernel.terms import BINDERS, Term, number, substitute
 from proofs.models.files import KEYS, closest, read_model
 from proofs.models.intervals import Interval, interval_of
 
@@ -90,6 +90,24 @@ class Model:
         """What is assumed of the parameters and the known constants."""
         ranges = (chain for name, span in (self.params | self.known).items() for chain in span.conditions(name))
         return (*ranges, *self._excluded)
+
+    @property
+    def edges(self) -> Interval:
+        """The support as (lower, upper], which for a discrete model starts just before its first value."""
+        lower, upper = self.support.lower, self.support.upper
+        if not self.discrete:
+            return Interval(lower, upper)
+        return Interval(
+            lower and _last_whole(lower, not self.support.lower_closed),
+            upper and _last_whole(upper, self.support.upper_closed),
+        )
+
+    @property
+    def cuts(self) -> dict[str, Term]:
+        """Where the scheme cuts the support into parts (a, b]. A count that is censored at M on the right is M or more."""
+        if not self.discrete:
+            return self.scheme
+        return {kind: _last_whole(threshold, kind != "censor_right") for kind, threshold in self.scheme.items()}
 
     def as_dict(self) -> dict[str, Any]:
         """The keys of a model file that states this model."""
@@ -269,6 +287,13 @@ def as_formula(value: Any) -> Term:
     if isinstance(value, str) or (isinstance(value, Real | Decimal | Fraction) and not isinstance(value, bool)):
         return parse_term(str(value))
     raise InputError("a formula is missing" if value is None else f"expected a formula, not {str(value)[:60]}")
+
+
+def _last_whole(end: Term, included: bool) -> Term:
+    """The last whole number up to the end. An end that is a name stands for a whole number."""
+    if end.rational is None:
+        return end if included else end - 1
+    return number(end.rational.floor() if included else end.rational.ceil() - 1)
 
 
 def _name(written: str) -> str:

@@ -76,15 +76,15 @@ class Observation(Setting):
         super().__init__(stated)
         model = self.model
         self.symbols = {name: _symbol(name, span, name in self.whole_numbers) for name, span in model.names.items()}
-        self.x = self.symbols["x"] = _symbol("x", model.support.interior() if not model.discrete else Interval())
+        for cut in () if model.discrete or not model.support.lower else model.cuts.values():
+            if cut.op == "var" and not model.known[cut.value].lower:  # a threshold lies inside the support
+                self.symbols[cut.value] = _symbol(cut.value, model.edges)
+        self.x = self.symbols["x"] = _symbol("x", model.support if model.discrete else model.edges)
         self.parameters = [self.symbols[name] for name in model.params]
         self.density = respelled(self.sympy(model.density))
         self.algebra = Algebra(self.points)
-        lower, upper = map(self.sympy, model.support.ends)
-        if model.discrete:
-            lower, upper = lower - model.support.lower_closed * 1, upper - (not model.support.upper_closed) * 1
-        self.support: Span = (_rounded(lower, sp.ceiling, model), _rounded(upper, sp.floor, model))
-        self.thresholds = {kind: _rounded(self.sympy(end), sp.floor, model) for kind, end in model.scheme.items()}
+        self.support: Span = (self.sympy(model.edges.ends[0]), self.sympy(model.edges.ends[1]))
+        self.thresholds = {kind: self.sympy(cut) for kind, cut in model.cuts.items()}
         self.substitutions = Substitutions(self.density, self.x, self.fresh("t", "u"), self.algebra)
 
     def sympy(self, term: Term) -> sp.Expr:
@@ -150,13 +150,6 @@ class Observation(Setting):
     def _beyond(self, inner: Span, outer: Span) -> dict[str, Region]:
         spans = {"left": (outer[0], inner[0]), "right": (inner[1], outer[1])}
         return {side: self.region(span) for side, span in spans.items() if span[0] != span[1]}
-
-    @closed_form
-    def survival(self) -> sp.Expr:
-        """P(X > x), whatever the scheme."""
-        end = sp.Symbol(self.fresh("y"), **self.x.assumptions0)
-        self.algebra.points = self.algebra.points.having(end.name, self.rows.values(self.x))
-        return self.integrator.mass((end, self.support[1])).xreplace({end: self.x})
 
     def expectation(self, function: sp.Expr, span: Span | None = None) -> sp.Expr | None:
         """The mean of a function of x, given that x lies in the span. The scheme plays no part."""
@@ -233,7 +226,3 @@ def _symbol(name: str, span: Interval, is_whole: bool = False) -> sp.Symbol:
     if upper is not None and upper <= 0:
         facts["nonpositive" if upper == 0 and span.upper_closed else "negative"] = True
     return sp.Symbol(name, **facts)
-
-
-def _rounded(end: sp.Expr, direction: Callable[[sp.Expr], sp.Expr], model: Model) -> sp.Expr:
-    return direction(end) if model.discrete and end.is_Rational else end

@@ -67,6 +67,10 @@ class Points:
     def taken(self, places: Sequence[int] | Values) -> Points:
         return Points({name: column[places] for name, column in self.columns.items()}, len(places))
 
+    def repeated(self, count: int) -> Points:
+        """Copies of the first point."""
+        return self.taken([0] * count)
+
     def each(self) -> list[Points]:
         return [self.taken([place]) for place in range(self.count)]
 

@@ -26,11 +26,7 @@ class Quadrature:
 
     def __init__(self, model: Model) -> None:
         self.model, self.names = model, [*model.params, *model.known]
-        support = model.support
-        lower, upper = support.lower, support.upper
-        if model.discrete:  # the engine sums over (lower, upper]
-            lower = lower - ONE / 10**9 if lower and support.lower_closed else lower
-            upper = upper - ONE / 10**9 if upper and not support.upper_closed else upper
+        lower, upper = model.edges.lower, model.edges.upper
         inside = [part.args[0] for part in subterms(model.density) if part.op == "abs" and "x" in part.free]
         self.has_kink = any(not part.free.isdisjoint(model.params) for part in inside)
         corners = [] if model.discrete else [root for part in inside for root in solutions("x", part, ZERO)]
@@ -47,7 +43,7 @@ class Quadrature:
         return np.array([point.columns[name][0] for name in self.names])
 
     def window(self, point: Points) -> Window:
-        given = {kind: point.value(threshold) for kind, threshold in self.model.scheme.items()}
+        given = {kind: point.value(threshold) for kind, threshold in self.model.cuts.items()}
         start, stop = given.get("truncate_left", -inf), given.get("truncate_right", inf)
         return Window(start, given.get("censor_left", start), given.get("censor_right", stop), stop)
 
@@ -62,6 +58,10 @@ class Quadrature:
     def information(self, point: Points, window: Window | None = None) -> Values:
         """The information in one recorded observation, under the model's scheme unless a window is given."""
         return self.density.information(self._values(point), window or self.window(point))
+
+    def sample_jet(self, point: Points, data: Values, censored: Sequence[int]) -> tuple[Values, Values, Values]:
+        """The log-likelihood, score and Hessian of exact data, with so many more censored on the left and right."""
+        return self.density.sample_jet(self._values(point), self.window(point), data, censored)
 
     def bias(self, point: Points) -> Values:
         """n times the first-order bias."""

@@ -37,7 +37,12 @@ class Setting:
             self._eliminate(self.model.constraints[0])
         self._name_thresholds()
         self.quadrature = Quadrature(self.model)
-        self.conditions += tuple(self._ordering())
+        given = point_at(self.fixed)
+        for condition in self._ordering():
+            if any(term.free - self.fixed.keys() for term in condition.terms) or given.meeting([condition]).count:
+                self.conditions += (condition,) * any(term.free for term in condition.terms)
+            else:
+                raise InputError(f"scheme: {_ORDER_RULE}, and {condition.map(self.unnamed)} is false")
 
     def fresh(self, *wanted: str) -> str:
         """The first of these names, or of their numbered forms, that is not in use."""
@@ -81,6 +86,11 @@ class Setting:
                 raise InputError(f"at: {point} does not meet {condition.map(self.unnamed)}")
         return point
 
+    def with_data(self, points: Points, ends: tuple[Term, Term], seed: int = 0) -> Points:
+        """The points, each with a value of x in (lower, upper]."""
+        data = points.spread("x", *ends, seed)
+        return data.having("x", np.ceil(data.columns["x"])) if self.model.discrete else data
+
     def unnamed(self, term: Term) -> Term:
         """The term with the thresholds as the user gave them."""
         return substitute(term, self.fixed)
@@ -109,30 +119,26 @@ class Setting:
 
     def _name_thresholds(self) -> None:
         """With a name for each threshold, formulas hold for every value, and can be checked at ordinary ones."""
-        scheme, support = self.model.scheme, self.model.support
-        if self.model.discrete:
-            return
-        idle = {"left": support.lower, "right": support.upper}
-        scheme = {kind: end for kind, end in scheme.items() if end is not idle[kind.partition("_")[2]]}
+        model = self.model
+        idle = {"left": model.edges.lower, "right": model.edges.upper}
+        scheme = {
+            kind: end for kind, end in model.scheme.items() if model.cuts[kind] is not idle[kind.partition("_")[2]]
+        }
         for kind, threshold in scheme.items():
-            if threshold.is_constant:
+            if threshold.is_constant and not model.discrete:
                 name = self.fresh("M", "L") if kind.startswith("censor") else self.fresh("T", "U")
                 self.fixed[name], scheme[kind] = threshold, variable(name)
-        self.model = self.model.replace(scheme=None).observed(**scheme)
-        given = point_at(self.fixed)
-        for condition in self._ordering():
-            if all(term.free <= self.fixed.keys() for term in condition.terms) and not given.meeting([condition]).count:
-                raise InputError(f"scheme: {_ORDER_RULE}, and {condition.map(self.unnamed)} is false")
+        if model.scheme:
+            known = model.as_dict()["known"] | dict.fromkeys(self.fixed)
+            self.model = model.replace(scheme=scheme, known=known)
 
     def _ordering(self) -> Iterator[Relation]:
         model = self.model
-        thresholds = [model.scheme[kind] for kind in _IN_ORDER if kind in model.scheme]
-        ends = [end for end in (model.support.lower, *thresholds, model.support.upper) if end and thresholds]
-        for place, (lower, upper) in enumerate(pairwise(ends)):
-            is_first_value = model.discrete and place == 0 and model.support.lower_closed
-            condition = relation(lower, "<=" if is_first_value else "<", upper)
-            if lower is upper and not is_first_value:
-                raise InputError(f"scheme: {_ORDER_RULE}, and {condition} is false")
+        cuts = [model.cuts[kind] for kind in _IN_ORDER if kind in model.cuts]
+        for lower, upper in pairwise(end for end in (model.edges.lower, *cuts, model.edges.upper) if end and cuts):
+            condition = relation(lower, "<", upper)
+            if lower is upper:
+                raise InputError(f"scheme: {_ORDER_RULE}, and leave values between them")
             if relation(upper, ">", lower) not in self.conditions and condition not in self.conditions:
                 yield condition
 

@@ -26,7 +26,12 @@ def shortest(expressions: Iterable[sp.Expr]) -> sp.Expr:
 
 def shaped(expression: sp.Expr, algebra: Algebra) -> sp.Expr:
     field, (ratio,) = algebra.field([expression])
-    return _Layout(field, algebra).of_ratio(ratio)
+    layout = _Layout(field, algebra).of_ratio(ratio)
+    roots = [part for part in sp.Mul.make_args(layout) if part.is_Pow and sp.denom(part.exp) == 2]
+    if len(roots) > 1 and all(root.exp.is_Rational for root in roots) and algebra.sign(layout) > 0:
+        under = shaped(sp.Mul(*[part**2 for part in sp.Mul.make_args(layout)]), algebra)
+        return shortest([layout, sp.Pow(under, sp.S.Half, evaluate=False)])
+    return layout
 
 
 class _Layout:
@@ -41,7 +46,7 @@ class _Layout:
         _, factors = factorised(ratio)
         sums = [(factor, -count) for factor, count in factors if count < 0 and len(factor) > 1]
         tops = [factor for factor, count in factors if count == 1 and len(factor) > 2]
-        if len(sums) != 1 or len(tops) != 1 or len(ratio.top) > _MAX_TERMS:
+        if len(sums) != 1 or len(tops) != 1 or len(ratio.top) > _MAX_TERMS or self._is_algebraic(sums[0][0]):
             return whole
         ((divisor, count),), (top,) = sums, tops
         outside = ratio * Ratio(divisor**count, top)
@@ -51,6 +56,10 @@ class _Layout:
             fractions.append(self.factored(lowest(remainder, divisor**power)))
         inside = sp.Add(*fractions, self.polynomial(top))
         return shortest([whole, _times([self.factored(outside), inside])])
+
+    def _is_algebraic(self, polynomial: fmpq_mpoly) -> bool:
+        degrees = zip(self.field.generators, polynomial.degrees(), strict=False)
+        return all(generator.is_Symbol for generator, degree in degrees if degree)
 
     def factored(self, ratio: Ratio) -> sp.Expr:
         constant, factors = factorised(ratio)
@@ -63,7 +72,7 @@ class _Layout:
         """Term by term, or collected in the function values that it holds."""
         key = str(polynomial)
         if key not in self._done:
-            layouts = [sp.Add(*map(_gathered, self.field.terms(polynomial)))]
+            layouts = [_merged_logs(sp.Add(*map(_gathered, self.field.terms(polynomial))))]
             if 2 < len(polynomial) <= _MAX_TERMS:
                 is_value = [not generator.is_Symbol for generator in self.field.generators]
                 for chosen in (is_value, [not flag for flag in is_value]):
@@ -75,21 +84,42 @@ class _Layout:
         return self._done[key]
 
 
+def _merged_logs(total: sp.Expr) -> sp.Expr:
+    """log(2*pi) for log(2) + log(pi)."""
+    logs: dict[sp.Expr, list[sp.Expr]] = {}
+    for term in sp.Add.make_args(total):
+        scale, rest = term.as_coeff_Mul()
+        if rest.func is sp.log and rest.is_number:
+            logs.setdefault(scale, []).append(rest)
+    for scale, alike in logs.items():
+        total += scale * sp.log(sp.Mul(*[part.args[0] for part in alike])) - sp.Add(*[scale * part for part in alike])
+    return total
+
+
 def _times(parts: list[sp.Expr]) -> sp.Expr:
     """The product. A fraction stays outside a sum, which SymPy would multiply out."""
     coefficient, rest = sp.S.One, sp.S.One
     for part in parts:
         scale, factor = part.as_coeff_Mul()
         coefficient, rest = coefficient * scale, rest * factor
-    if rest.is_Add and not coefficient.is_Integer:
+    sums = [part for part in sp.Mul.make_args(rest) if part.is_Add and _has_both_signs(part)]
+    if coefficient < 0 and len(sums) == 1:
+        coefficient, rest = -coefficient, rest / sums[0] * -sums[0]
+    if rest.is_Add and coefficient != 1:
         return sp.Mul(coefficient, rest, evaluate=False)
     return coefficient * _gathered(rest)
 
 
+def _has_both_signs(total: sp.Expr) -> bool:
+    """Whether the sum reads as well with its signs changed. One like 1 - p does not."""
+    signs = [term.as_coeff_Mul()[0] < 0 for term in total.args]
+    return len(set(signs)) == 2 and not (len(signs) == 2 and sp.S.One in total.args)
+
+
 def _gathered(product: sp.Expr) -> sp.Expr:
-    """The product with one power for each base, and one root for all its square roots."""
+    """The product with one power for each base."""
     factors = sp.Mul.make_args(product)
-    if sum(not factor.as_base_exp()[1].is_Integer or factor.func is sp.exp for factor in factors) == 0:
+    if all(factor.as_base_exp()[1].is_Integer for factor in factors):
         return product
     exponents: dict[sp.Expr, list[sp.Expr]] = {}
     for factor in factors:

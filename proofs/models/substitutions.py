@@ -36,7 +36,7 @@ class Chart:
     def integral(self, function: sp.Expr, span: Span) -> tuple[sp.Expr, list[sp.Expr]]:
         """The integral of the function times the density, and what must be positive for it to converge."""
         ends = [image(self.forward, self.x, end, self.outside) for end in span]
-        integrand = _with_exp(function.xreplace({self.x: self.backward})) * self.weight
+        integrand = _with_exp(function.xreplace({self.x: self.backward}), self.t) * self.weight
         terms, needs = [], []
         for product, coefficient in self.inside.separated(integrand, self.t).items():
             value, needed = integrated(product, self.t, *ends)
@@ -45,8 +45,8 @@ class Chart:
         return sp.Add(*terms), needs
 
 
-def _with_exp(expression: sp.Expr) -> sp.Expr:
-    return expression.xreplace({bell: bell.rewrite(sp.exp) for bell in expression.atoms(phi)})
+def _with_exp(expression: sp.Expr, t: sp.Symbol) -> sp.Expr:
+    return expression.xreplace({bell: bell.rewrite(sp.exp) for bell in expression.atoms(phi) if bell.has(t)})
 
 
 def image(forward: sp.Expr, x: sp.Symbol, end: sp.Expr, algebra: Algebra) -> sp.Expr:
@@ -97,6 +97,13 @@ class Substitutions:
                     yield [self._chart(density, forward, piece) for piece in spans]
                 except NoClosedForm:
                     continue
+
+    def core(self, chart: Chart) -> Chart:
+        """The chart of the least part of a chart's formula that holds all its names, such as (x - mu)/s."""
+        names = chart.forward.free_symbols
+        part = next(part for part in sp.postorder_traversal(chart.forward) if part.free_symbols == names)
+        part *= self.within(chart.span).sign(derivative(part, self.x)) if part != chart.forward else 1
+        return chart if part == chart.forward else self._chart(self.density, part, chart.span)
 
     def within(self, span: Span) -> Algebra:
         return Algebra(self.algebra.points.spread(self.x.name, *map(from_sympy, span)))
@@ -167,6 +174,6 @@ class Substitutions:
         for solution in solutions(self.x.name, from_sympy(forward), variable(self.t)):
             if np.all((inside.points(solution) >= low) & (inside.points(solution) <= high)):
                 backward = to_sympy(solution, {**self._symbols, self.t: t})
-                weight = inside.normal(_with_exp(density.xreplace({self.x: backward})) * derivative(backward, t))
+                weight = inside.normal(_with_exp(density.xreplace({self.x: backward}), t) * derivative(backward, t))
                 return Chart(span, self.x, t, forward, backward, weight, inside, self.algebra)
         raise NoClosedForm

@@ -8,6 +8,7 @@ import numpy as np
 import sympy as sp
 
 from proofs.kernel.terms import ONE, Term, apply, substitute, variable
+from proofs.models.algebra import derivative
 from proofs.models.observation import Observation
 from proofs.syntax.symbolic import from_sympy, to_sympy
 
@@ -34,7 +35,7 @@ class Sums:
         if sides:
             self.censored[sides[-1]] = self.n - self.exact - sum(self.censored.values())
         lower, upper = map(from_sympy, observation.exact_span)
-        self._data = [self.algebra.points.spread("x", lower, upper, seed) for seed in range(3)]
+        self._data = [observation.with_data(self.algebra.points, (lower, upper), seed) for seed in range(3)]
 
     def _count(self, typical: int, *names: str) -> sp.Symbol:
         name = self.observation.fresh(*names)
@@ -56,9 +57,18 @@ class Sums:
         self.statistics[symbol], self.observation.symbols[symbol.name] = statistic, symbol
         return symbol
 
-    def total(self, row: sp.Expr) -> sp.Expr:
-        """The sum of a function of x, in statistics that hold as little of the parameters as they can."""
-        parts = self.observation.rows.separated(row, self.observation.x)
+    def as_written(self, row: sp.Expr) -> dict[sp.Expr, sp.Expr]:
+        """The coefficient of each function of x, as differentiation left them. x - mu is preferred to mu - x."""
+        x, parts = self.observation.x, {}
+        for term in sp.Add.make_args(row):
+            scale, part = sp.factor_terms(term).as_independent(x, as_Add=False)
+            if part.is_Add and not part.args[0].is_number and self.observation.rows.sign(derivative(part, x)) < 0:
+                scale, part = -scale, -part
+            parts[part] = parts.get(part, sp.S.Zero) + scale
+        return parts
+
+    def total(self, parts: dict[sp.Expr, sp.Expr]) -> sp.Expr:
+        """The sum of a combination of statistics."""
         return sp.Add(*[scale * self.of(from_sympy(part)) for part, scale in parts.items()])
 
     def depends_on(self, expression: sp.Expr) -> frozenset[str]:

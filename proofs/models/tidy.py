@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +10,8 @@ import sympy as sp
 
 from proofs.kernel.terms import ONE, Term, apply, substitute, variable
 from proofs.models.algebra import Algebra
+from proofs.models.inversion import solutions
 from proofs.models.observation import Observation, attempt
-from proofs.models.ratios import NoClosedForm
 from proofs.models.shapes import shaped, shortest, size
 from proofs.models.substitutions import Chart
 from proofs.models.sums import Sums
@@ -19,32 +19,26 @@ from proofs.syntax.normal_functions import Phi, phi
 from proofs.syntax.symbolic import from_sympy
 
 # The standardised observation is one more name to keep in mind, so it has to save this much.
-_WORTH_A_NAME = 0.6
+_WORTH_A_NAME = 0.75
 
 
 @dataclass(frozen=True)
 class Written:
-    """One formula twice: `short` uses the named parts, and `full` stands alone."""
+    """`short` uses the named parts and `full` stands alone. `flat` is `full` with a symbol for each sum."""
 
     short: Term
     full: Term
+    flat: Term
 
 
 @dataclass(frozen=True)
 class Standardised:
-    """A threshold in the units of the standard variable."""
+    """`symbol` names the `definition`, and a known constant in that is `inverse` in terms of the symbol."""
 
-    threshold: sp.Symbol
+    constant: sp.Symbol
     symbol: sp.Symbol
-    chart: Chart
-
-    @property
-    def definition(self) -> sp.Expr:
-        return self.chart.forward.xreplace({self.chart.x: self.threshold})
-
-    @property
-    def inverse(self) -> sp.Expr:
-        return self.chart.backward.xreplace({self.chart.t: self.symbol})
+    definition: sp.Expr
+    inverse: sp.Expr
 
 
 class Tidy:
@@ -55,15 +49,31 @@ class Tidy:
         self._hazards: dict[tuple[sp.Expr, sp.Expr], sp.Symbol] = {}
         self._z = observation.fresh("z", "v")
         self._done: dict[sp.Expr, Written] = {}
-        thresholds = [
-            end for end in observation.thresholds.values() if end.is_Symbol and not observation.density.has(end)
-        ]
-        for place, threshold in enumerate(thresholds, 1):
-            if chart := attempt(observation.integrator.standardiser, (threshold, observation.support[1])):
-                name = observation.fresh(f"w{place}" if thresholds[1:] else "w")
-                standard = Standardised(threshold, sp.Symbol(name, **chart.t.assumptions0), chart)
-                self.standardised.append(standard)
-                self._name(standard.symbol, standard.definition)
+        self._standardise_thresholds()
+        if not self.standardised:
+            self._standardise_probit()
+
+    def _standardise_thresholds(self) -> None:
+        observation = self.observation
+        ends = [end for end in observation.thresholds.values() if end.is_Symbol and not observation.density.has(end)]
+        for place, end in enumerate(ends, 1):
+            chart = attempt(observation.integrator.standardiser, (end, observation.support[1]))
+            if chart and chart.forward.has(*observation.parameters):
+                w = sp.Symbol(observation.fresh(f"w{place}" if ends[1:] else "w"), **chart.t.assumptions0)
+                definition, inverse = chart.forward.xreplace({chart.x: end}), chart.backward.xreplace({chart.t: w})
+                self.standardised.append(Standardised(end, self._name(w, definition), definition, inverse))
+
+    def _standardise_probit(self) -> None:
+        """w for the one argument of Phi in a density, where that holds a known constant and not x."""
+        observation = self.observation
+        arguments = {value.args[0] for value in observation.density.atoms(Phi)}
+        for definition in arguments if len(arguments) == 1 and not any(a.has(observation.x) for a in arguments) else ():
+            for name in reversed(observation.model.known):
+                if definition.has(observation.symbols[name]) and solutions(name, from_sympy(definition), ONE):
+                    w = self._name(sp.Symbol(observation.fresh("w"), real=True), definition)
+                    inverse = observation.sympy(solutions(name, from_sympy(definition), variable(w.name))[0])
+                    self.standardised.append(Standardised(observation.symbols[name], w, definition, inverse))
+                    return
 
     def _name(self, symbol: sp.Symbol, definition: sp.Expr) -> sp.Symbol:
         self.algebra.points = self.algebra.points.having(symbol.name, self.algebra.values(definition))
@@ -91,15 +101,37 @@ class Tidy:
         return expression.xreplace({entry.symbol: entry.definition for entry in self.standardised})
 
     def shortened(self, expression: sp.Expr) -> sp.Expr:
-        algebra = Algebra(self.algebra.points.having("x", self.observation.rows.values(self.observation.x)))
-        algebra = algebra if self.observation.x in expression.free_symbols else self.algebra
+        """The shortest layout found, in the named parts."""
+        observation, algebra = self.observation, self.algebra
+        if expression.has(observation.x):
+            algebra = Algebra(algebra.points.having("x", observation.rows.values(observation.x)))
         standard = self.in_standard_units(expression)
-        layouts = [attempt(shaped, form, algebra) for form in dict.fromkeys([standard, expression])]
-        as_given = expression.xreplace({entry.definition: entry.symbol for entry in self.standardised})
-        return shortest(self._with_hazards(layout) for layout in [*layouts, as_given] if layout is not None)
+        forms = [standard, *self._in_hazards(standard), expression]
+        layouts = [attempt(shaped, form, algebra) for form in dict.fromkeys(forms)]
+        layouts.append(attempt(self._in_counts, expression, algebra))
+        for entry in self.standardised:
+            expression = expression.subs(entry.definition, entry.symbol)
+        return shortest(self._with_hazards(layout) for layout in [*layouts, expression] if layout is not None)
+
+    def _in_counts(self, expression: sp.Expr, algebra: Algebra) -> sp.Expr | None:
+        """A layout that keeps the number censored, n - n1, together."""
+        n = self.sums.n
+        if not (self.sums.censored and expression.has(n) and expression.has(self.sums.exact)):
+            return None
+        *_, count = self.sums.censored.values()
+        return shaped(expression.xreplace({n: 2 * n - count}), algebra).xreplace({n: count})
 
     def in_standard_units(self, expression: sp.Expr) -> sp.Expr:
-        return expression.xreplace({entry.threshold: entry.inverse for entry in self.standardised})
+        return expression.xreplace({entry.constant: entry.inverse for entry in self.standardised})
+
+    def _in_hazards(self, standard: sp.Expr) -> Iterator[sp.Expr]:
+        """The expression with phi(w) written as a hazard times its tail, which clears that tail from denominators."""
+        if standard.has(phi):
+            normal = self.algebra.normal(standard)
+            for entry in self.standardised:
+                for letter, tail in _tails(entry.symbol):
+                    if tail in (factor for factor, _ in self.algebra.factors(standard)):
+                        yield normal.xreplace({phi(entry.symbol): self._hazard(letter, entry.symbol, tail) * tail})
 
     def written(self, expression: sp.Expr) -> Written:
         """The expression as it is laid out, as terms."""
@@ -109,7 +141,7 @@ class Tidy:
         held = {s.name: statistic for s, statistic in self.sums.statistics.items() if s.name in term.free}
         short = substitute(term, {name: self.sums.written(known.short, self._z) for name, known in held.items()})
         full = substitute(term, {name: self.sums.written(known.full) for name, known in held.items()})
-        return Written(short, self.expanded(full))
+        return Written(_sums_last(short), _sums_last(self.expanded(full)), self.expanded(term))
 
     def expanded(self, term: Term) -> Term:
         """The term with each named part written out."""
@@ -119,53 +151,87 @@ class Tidy:
 
     def summed(self, row: sp.Expr) -> sp.Expr:
         """The sum of a function of x over the exact observations, laid out to be read."""
-        x, layouts = self.observation.x, []
-        parts: dict[sp.Expr, sp.Expr] = {}
-        for term in sp.Add.make_args(row):
-            scale, part = sp.factor_terms(term).as_independent(x, as_Add=False)
-            parts[part] = parts.get(part, 0) + scale
-        layouts.append((sum(size(part) + size(scale) for part, scale in parts.items()), parts, None))
-        with suppress(NoClosedForm):
-            if chart := self._chart:
-                parts = chart.inside.separated(row.xreplace({x: chart.backward}), chart.t)
-                parts = {part: chart.inside.normal(scale) for part, scale in parts.items()}
-                length = sum(size(part) + size(scale) for part, scale in parts.items())
-                layouts.append((length / _WORTH_A_NAME, parts, chart))
-        _, parts, chart = min(layouts, key=lambda layout: layout[0])
+        chart = self._chart
+        parts = self._parts_in(chart, row) if chart else self._parts(row)
         return sp.Add(*[self.shortened(scale) * self._sum_of(part, chart) for part, scale in parts.items()])
+
+    def _parts(self, row: sp.Expr) -> dict[sp.Expr, sp.Expr]:
+        """The coefficient of each function of x, as differentiation left them or else multiplied out."""
+        observation, parts = self.observation, self.sums.as_written(row)
+        separated = attempt(observation.rows.separated, row, observation.x) or parts
+        return min(parts, {part: self.algebra.normal(scale) for part, scale in separated.items()}, key=_length)
+
+    def _parts_in(self, chart: Chart, row: sp.Expr) -> dict[sp.Expr, sp.Expr]:
+        """The coefficient of each function of the standardised observation."""
+        algebra, groups = chart.inside, {}
+        for part, scale in algebra.separated(row.xreplace({chart.x: chart.backward}), chart.t).items():
+            number, scale = algebra.normal(scale).as_coeff_Mul() if part != 1 else (1, scale)
+            groups[scale] = groups.get(scale, 0) + number * part
+        parts: dict[sp.Expr, sp.Expr] = {}
+        for scale, group in groups.items():
+            number, part = shaped(group, algebra).as_coeff_Mul()
+            parts[part] = parts.get(part, 0) + number * scale
+        return parts
 
     @cached_property
     def _chart(self) -> Chart | None:
-        return attempt(self.observation.integrator.standardiser, self.observation.support)
+        """The standard form of an observation, if it makes the likelihood's derivatives much shorter."""
+        observation = self.observation
+        chart = attempt(observation.integrator.standardiser, observation.support)
+        if not chart:
+            return None
+        rows = [*observation.row_score, *observation.row_hessian]
+        standard = attempt(lambda: sum(_length(self._parts_in(chart, row)) for row in rows))
+        plain = sum(_length(self._parts(row)) for row in rows)
+        return chart if standard and standard + size(chart.forward) < _WORTH_A_NAME * plain else None
 
     def _sum_of(self, part: sp.Expr, chart: Chart | None) -> sp.Expr:
-        if not chart or part == 1:
-            return self.sums.of(ONE if part == 1 else from_sympy(part))
-        term, forward = from_sympy(part), from_sympy(chart.forward)
-        subscript = {"x": variable(f"x_{self.sums.index}")}
-        self.names[f"{self._z}_{self.sums.index}"] = substitute(forward, subscript)
+        term = from_sympy(part)
+        if not chart or term is ONE:
+            return self.sums.of(term)
+        forward = from_sympy(chart.forward)
+        self.names[f"{self._z}_{self.sums.index}"] = substitute(forward, {"x": variable(f"x_{self.sums.index}")})
         return self.sums.of(*(substitute(term, {chart.t.name: value}) for value in (variable(self._z), forward)))
 
     def _with_hazards(self, expression: sp.Expr) -> sp.Expr:
-        """h for phi(w)/(1 - Phi(w)), and r for phi(w)/Phi(w), in each product that holds one."""
-        if not expression.has(Phi) or not self.standardised:
+        """A hazard in place of phi(w) over a tail, in each product that holds one."""
+        if not (
+            self.standardised and any(power.exp.is_negative and power.has(Phi) for power in expression.atoms(sp.Pow))
+        ):
             return expression
         expression = expression.func(*map(self._with_hazards, expression.args))
-        for place, entry in enumerate(self.standardised if expression.is_Mul else (), 1):
-            w = entry.symbol
-            for letter, tail in (("h", 1 - Phi(w)), ("r", Phi(w))):
+        for w in (entry.symbol for entry in self.standardised if expression.is_Mul):
+            for letter, tail in _tails(w):
                 powers = expression.as_powers_dict()
-                count = -powers.get(tail, 0)
-                if 0 < count <= powers.get(phi(w), 0):
-                    name = f"{letter}{place}" if self.standardised[1:] else letter
-                    expression *= (self._hazard(name, phi(w), tail) * tail / phi(w)) ** count
+                if 0 < (count := -powers.get(tail, 0)) <= powers.get(phi(w), 0):
+                    expression *= (self._hazard(letter, w, tail) * tail / phi(w)) ** count
         return expression
 
-    def _hazard(self, name: str, density: sp.Expr, tail: sp.Expr) -> sp.Symbol:
-        if (density, tail) not in self._hazards:
-            symbol = sp.Symbol(self.observation.fresh(name), positive=True)
-            self._hazards[density, tail] = self._name(symbol, density / tail)
-        return self._hazards[density, tail]
+    def _hazard(self, letter: str, w: sp.Symbol, tail: sp.Expr) -> sp.Symbol:
+        if (phi(w), tail) not in self._hazards:
+            symbol = sp.Symbol(self.observation.fresh(letter + w.name[1:]), positive=True)
+            self._hazards[phi(w), tail] = self._name(symbol, phi(w) / tail)
+        return self._hazards[phi(w), tail]
+
+
+def _tails(w: sp.Symbol) -> list[tuple[str, sp.Expr]]:
+    """The letters of the hazard and the reversed hazard, with the tails that they divide by."""
+    return [("h", 1 - Phi(w)), ("r", Phi(w))]
+
+
+def _length(parts: dict[sp.Expr, sp.Expr]) -> int:
+    """About how long the sums are to write: each sum sign counts too."""
+    return sum(size(part) + size(scale) + 4 * (part != 1) for part, scale in parts.items())
+
+
+def _sums_last(term: Term) -> Term:
+    """The term with each sum after the other factors of its numerator, where it is clear how far it reaches."""
+    if "sum" not in term.ops or term.op == "sum":
+        return term
+    args = list(map(_sums_last, term.args))
+    if term.op == "mul":
+        args.sort(key=lambda arg: (arg.op == "inv", arg.op == "sum"))
+    return Term(term.op, tuple(args))
 
 
 def _zeta_scale(value: sp.Expr) -> sp.Expr:

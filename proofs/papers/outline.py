@@ -12,7 +12,7 @@ from proofs.derivation.notation import Notation
 from proofs.kernel.claims import Claim, Relation, relation
 from proofs.kernel.errors import InputError
 from proofs.kernel.parser import parse_claim, parse_conditions, parse_term
-from proofs.kernel.terms import ZERO, Term, variable
+from proofs.kernel.terms import ZERO, Term, total, variable
 from proofs.models.model import as_formula
 from proofs.report.latex import Mathematics, read_mathematics
 
@@ -152,7 +152,10 @@ class Paper:
         explained: bool = False,
         **formulas: Any,
     ) -> Step:
-        """A step for the kernel. `expected` is `proved` or `refuted`; `explained` puts the proof in the report."""
+        """A step for the kernel. `words` follow it in the report.
+
+        `expected` is `proved` or `refuted`, and `explained` puts the proof in an appendix.
+        """
         if expected not in ("proved", "refuted"):
             raise InputError(f"{label}: a claim is expected to be proved or refuted, not {expected!r}")
         try:
@@ -162,17 +165,19 @@ class Paper:
             raise InputError(f"{label}: {error}") from None
         return self._add(label, words, expected, shown=_without_repeats(written), claim=whole, explained=explained)
 
-    def rewrite(self, label: str, old: str, new: str, factor: str, words: str = "") -> tuple[Step, Step]:
+    def rewrite(self, label: str, old: str, new: str, factor: str) -> tuple[Step, Step]:
         """Two steps that turn one inequality into another.
 
-        Any two true inequalities are equivalent, so the first step says how: the new gap, the greater side minus
-        the lesser, is the old one times `factor`, as SymPy works it out. The second is the equivalence.
+        Any two true inequalities are equivalent, so the second step says how these are: the new gap, the greater
+        side minus the lesser, is the old one times `factor`, as SymPy works it out.
         """
         old_gap, new_gap = (self._gap(label, inequality) for inequality in (old, new))
         scaled = str(old_gap) if factor == "1" else f"({factor})*({old_gap})"
-        derived = self.symbolic(scaled).factor()
-        how = self.claim(f"{label}, the gaps", f"{scaled} = {{derived}} = {new_gap}", words, derived=derived)
-        return how, self.claim(label, f"{old} <=> {new}")
+        words = "The gap stays as it is:" if factor == "1" else f"The gap is multiplied by `{factor}`:"
+        return (
+            self.claim(label, f"{old} <=> {new}", words),
+            self.claim(f"{label}, the gaps", f"{scaled} = {{gap}} = {new_gap}", gap=self.symbolic(scaled).factor()),
+        )
 
     def observe(self, label: str, words: str, holds: bool) -> Step:
         """A statement that a computation has tested. If it `holds` it is `supported`, never proved."""
@@ -211,7 +216,7 @@ class Paper:
         if links[1:] or operator[0] not in "<>":
             raise InputError(f"{label}: a rewriting takes single inequalities, unlike {inequality[:60]!r}")
         greater, lesser = (left, right) if operator[0] == ">" else (right, left)
-        return greater if lesser is ZERO else -lesser if greater is ZERO else greater - lesser
+        return total([greater, lesser if lesser is ZERO else lesser.args[0] if lesser.op == "neg" else -lesser])
 
 
 def _filled(text: str, formulas: dict[str, Any]) -> str:

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from importlib import import_module
 
 from proofs.kernel.errors import InputError
-from proofs.papers.checking import CheckedPaper, check_steps
+from proofs.papers.checking import CheckedPaper, CheckedStep, check_steps
 from proofs.papers.outline import Paper
 from proofs.papers.writing import write_report
 from proofs.report.output import output_folder
@@ -34,7 +34,8 @@ def run_paper(
         if not isinstance(paper, Paper):
             progress("Deriving the formulas and running the experiments")
             paper = bundled_paper(paper)
-        steps, checked = paper.steps, []
+        steps = paper.steps
+        checked: list[CheckedStep] = []
         for step in check_steps(steps, grid, digits, timeout, jobs):
             if not checked or checked[-1].step.topic != step.step.topic:
                 progress(f"Step {step.step.number} of {len(steps)}: {step.step.topic}")

@@ -16,13 +16,13 @@ from proofs.report.latex import display, paragraph, side_by_side
 from proofs.report.latex_document import PAGE_WIDTH, document
 from proofs.report.latex_text import escape, name_to_latex
 
-_MACROS = r"""\newcommand{\step}[4]{\par\addvspace{1.4ex}\pagebreak[2]\hypertarget{step.#1}{}%
-  \makebox[0pt][r]{\footnotesize\color{unread}#1\quad}\textbf{#2.} #3%
-  \unskip\nobreak\hfil\penalty50\hskip1em\hbox{}\nobreak\hfill\verdict{#4}\par\nobreak}
-\newenvironment{statement}{\vspace{-\baselineskip}\setlength{\abovedisplayskip}{0.4ex}%
-  \setlength{\abovedisplayshortskip}{0.4ex}\setlength{\belowdisplayskip}{0.6ex}%
-  \setlength{\belowdisplayshortskip}{0.6ex}\postdisplaypenalty=10000\noindent}{\par}
-\newcommand{\evidence}[1]{{\nobreak\footnotesize\color{unread}#1\par}}"""
+_MACROS = r"""\newenvironment{step}[1]{\par\addvspace{2ex}\begin{minipage}{\linewidth}\hypertarget{step.#1}{}%
+  \makebox[0pt][r]{\footnotesize\color{unread}#1\quad}\ignorespaces}{\end{minipage}\par\addvspace{2ex}}
+\newcommand{\result}[1]{\unskip\nobreak\hfil\penalty50\hskip1em\hbox{}\nobreak\hfill\verdict{#1}\par}
+\newenvironment{statement}{\par\nobreak\vspace{-\baselineskip}\setlength{\abovedisplayskip}{0.8ex}%
+  \setlength{\abovedisplayshortskip}{0.8ex}\setlength{\belowdisplayskip}{0.8ex}%
+  \setlength{\belowdisplayshortskip}{0.8ex}\noindent}{\par}
+\newcommand{\evidence}[1]{\par{\footnotesize\color{unread}#1\par}}"""
 _MEANINGS = {
     "proved": "a small checker accepted a proof, for all values that meet the conditions",
     "refuted": "the checker confirmed that the statement fails, at the exact point shown",
@@ -91,7 +91,7 @@ def _block(block: Block, outcome: CheckedPaper) -> str:
         case Heading(title):
             return rf"\section{{{escape(title)}}}"
         case Prose(words):
-            return r"\par\addvspace{1ex}" + _text(words)
+            return _text(words)
         case Definitions(equations):
             return _statement(side_by_side(equations, PAGE_WIDTH))
         case Table():
@@ -104,12 +104,12 @@ def _block(block: Block, outcome: CheckedPaper) -> str:
 
 def _step(checked: CheckedStep) -> str:
     step = checked.step
-    lines = [rf"\step{{{step.number}}}{{{escape(step.label)}}}{{{_text(step.words)}}}{{{checked.verdict}}}"]
-    if step.shown:
-        lines.append(_statement(display(step.shown, width=PAGE_WIDTH)))
+    words, verdict = _text(step.words), rf"\result{{{checked.verdict}}}"
+    lines = [rf"\begin{{step}}{{{step.number}}}\textbf{{{escape(step.label)}.}}"]
+    lines += [verdict, _statement(display(step.shown, width=PAGE_WIDTH)), words] if step.shown else [words, verdict]
     if notes := _notes(checked):
         lines.append(rf"\evidence{{{' '.join(notes)}}}")
-    return "\n".join(lines)
+    return "\n".join([*filter(None, lines), r"\end{step}"])
 
 
 def _statement(displays: str) -> str:
@@ -158,7 +158,7 @@ def _number(decimal: str) -> str:
     power = f"{int(exponent)}"
     if len(power) > _LONGEST_EXPONENT:
         return f"about $10^{{{_number(f'{int(exponent):.1e}').strip('$')}}}$"
-    return "$" + ("" if abs(float(mantissa)) == 1 else rf"{float(mantissa):.3g} \times ") + f"10^{{{power}}}$"
+    return "$" + re.sub(r"^(-?)1 \\times ", r"\1", rf"{float(mantissa):.3g} \times 10^{{{power}}}$")
 
 
 def _table(table: Table) -> str:

@@ -26,6 +26,7 @@ _WORDS = {name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", "sin
 _REACHING = frozenset({"sum", "prod", "diff", "limit", "loggamma"})
 _FUNCTION_LIKE = re.compile(r"(?:phi|varphi|Phi|Gamma|psi|B|E|P|Var|Cov)(?:_.*)?")
 _OPENS_BRACKET = re.compile(r"(?:\\left|\\[Bb]igl)?\(")
+_SPACED_AFTER, _SPACED_BEFORE = (r"\mathit", r"\sqrt"), (r"\mathit", r"\mathrm")
 _WIDEST_EXPONENT = 7.5
 _DIGITS_IN_A_PIECE = 20
 
@@ -141,7 +142,7 @@ class Typesetter:
             if _needs_dot(before, left.tex, right.tex):
                 parts.append((r" \cdot " + right).may_start_row())
             else:
-                is_spaced = left.tex.startswith(r"\mathit") or right.tex.startswith((r"\mathit", r"\mathrm"))
+                is_spaced = left.tex.startswith(_SPACED_AFTER) or right.tex.startswith(_SPACED_BEFORE)
                 parts.append(((r"\," if is_spaced else " ") + right).may_start_row(r"\times "))
         return joined(parts)
 
@@ -154,7 +155,8 @@ class Typesetter:
             is_plain_fraction = self(term).tex.startswith(r"\frac") and _is_one_fraction(term)
             return self(term) if is_plain_fraction else self.bracketed(self(term))
         if is_followed and term.op in _REACHING and not _is_primed(term):
-            return self.bracketed(self(term))
+            is_closed = term.op == "diff" and _is_of_a_name(*term.args[:2])
+            return self(term) if is_closed else self.bracketed(self(term))
         return self.operand(term)
 
     def power(self, base: Term, exponent: Term) -> Box:
@@ -166,7 +168,8 @@ class Typesetter:
         script = self.script(exponent)
         if script.width * SCRIPT_SCALE > self.widest / 2:
             return base + (r" \uparrow " + self.bracketed(self(exponent))).may_start_row()
-        return base + solid(f"^{{{script.tex}}}", script.width * SCRIPT_SCALE)
+        tex = r"\mathit{T}" if script.tex == "T" else script.tex  # a bare T would read as a transpose
+        return base + solid(f"^{{{tex}}}", script.width * SCRIPT_SCALE)
 
     def function(self, term: Term) -> Box:
         op, argument = term.op, term.args[-1]
@@ -219,9 +222,13 @@ class Typesetter:
         d = r"\partial " if body.free - {variable.value} else r"\mathrm{d}"
         power = "" if order is ONE else f"^{{{order}}}"
         below = d + (self(variable) if order is ONE else self.power(variable, order))
-        sign = solid(rf"\frac{{{d.strip()}{power}}}{{{below.tex}}} ", below.width + 0.5, tall=True)
-        is_product = body.op == "mul" and not _is_one_fraction(body)
-        box = sign + (self.bracketed(self(body)) if is_product else self.operand(body))
+        if _is_of_a_name(body, variable):
+            above = f"{d.strip()}{power} " + self(body)
+            box = solid(rf"\frac{{{above.tex}}}{{{below.tex}}}", max(above.width, below.width) + 0.5, tall=True)
+        else:
+            sign = solid(rf"\frac{{{d.strip()}{power}}}{{{below.tex}}} ", below.width + 0.5, tall=True)
+            is_product = body.op == "mul" and not _is_one_fraction(body)
+            box = sign + (self.bracketed(self(body)) if is_product else self.operand(body))
         if point is variable:
             return box
         at = self(variable) + "=" + self.script(point)
@@ -231,6 +238,11 @@ class Typesetter:
 def _is_one_fraction(term: Term) -> bool:
     divides = [factor.op == "inv" for factor in term.args]
     return term.op == "inv" or (divides[-1] and divides == sorted(divides) and not term.ops & BINDERS)
+
+
+def _is_of_a_name(body: Term, variable: Term) -> bool:
+    """Whether a derivative is of an abbreviation, which then stands in the numerator."""
+    return body.op == "var" and body is not variable
 
 
 def _is_primed(term: Term) -> bool:

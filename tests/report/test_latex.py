@@ -20,6 +20,7 @@ from tests.report.random_terms import random_expression
         ("x^(1/(2*k))", r"x^{1/(2 k)}"),
         ("a - (b - c)", "a - (b - c)"),
         ("(-x)^2", "(-x)^{2}"),
+        ("x^T", r"x^{\mathit{T}}"),
         ("2*3", r"2 \cdot 3"),
         ("2*(1/3)", r"2 \cdot \frac{1}{3}"),
         ("n*log(sigma)", r"n \log \sigma"),

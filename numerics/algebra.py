@@ -172,8 +172,10 @@ def _log_of_factor(tree: Tree) -> Tree:
             return a
         case ("phi", a):
             return mul(neg(HALF), add(power(a, TWO), log(mul(TWO, ("pi",)))))
-        case ("Phi" | "expit" as op, a):
-            return (f"log_{op}", a)
+        case ("Phi", a):
+            return ("log_tail", neg(a))
+        case ("expit", a):
+            return ("log_expit", a)
         case ("gamma", a) | ("abs", ("gamma", a)):
             return ("loggamma", a)
         case ("cosh", a):

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -35,8 +36,25 @@ class Program:
         self._early_steps: list[Step] = []
         self._steps: list[Step] = []
         self._outputs = [self._slot(tree) for tree in trees]
+        self._early_steps = self._recycled(self._early_steps, self._steps)
         needed = {*self._outputs, *(slot for step in self._steps for slot in step[2:])}
         self._spent = [slot for slot in range(len(names), len(self._constants)) if slot not in needed]
+        self._steps = self._recycled(self._steps, [])
+
+    def _recycled(self, steps: list[Step], later: list[Step]) -> list[Step]:
+        """The same steps, overwriting values that have served, so that few arrays are alive and they stay cached."""
+        kept = {*self._outputs, *(slot for step in later for slot in step[2:])}
+        last_use = {slot: place for place, step in enumerate(steps) for slot in step[2:]}
+        moved: dict[Any, Any] = {}
+        free: list[int] = []
+        recycled = []
+        for place, (slot, operation, *arguments) in enumerate(steps):
+            free += {moved[used] for used in arguments if used in moved and last_use[used] == place}
+            if slot not in kept:
+                moved[slot] = free.pop() if free else slot
+            first, second = (moved.get(used, used) for used in arguments)
+            recycled.append((moved.get(slot, slot), operation, first, second))
+        return recycled
 
     def __call__(self, *args: Values) -> list[Values]:
         return self._finish(self._constants, args)

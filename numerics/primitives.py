@@ -31,9 +31,15 @@ def phi(w: Values) -> Values:
     return np.exp(-0.5 * w * w) / _ROOT_TWO_PI
 
 
-def hazard(w: Values) -> Values:
-    """phi(w)/(1 - Phi(w))."""
+def _scaled_hazard(w: Values) -> Values:
     return (2 / _ROOT_TWO_PI) / special.erfcx(w * _ROOT_HALF)
+
+
+def hazard(w: Values) -> Values:
+    """phi(w)/(1 - Phi(w)). The plain ratio takes a third of the time on long arrays, and is as good up to 5."""
+    if getattr(w, "size", 1) < 400:
+        return _scaled_hazard(w)
+    return _patched(phi(w) / special.ndtr(-w), w, 5, _scaled_hazard)
 
 
 def _far_excess(w: Values) -> Values:
@@ -47,9 +53,9 @@ def _excess(w: Values, hazard_at_w: Values) -> Values:
     return _patched(hazard_at_w - w, w, 20, _far_excess)
 
 
-def _log_normal_cdf(w: Values, reversed_hazard: Values) -> Values:
+def _log_tail(w: Values, hazard_at_w: Values) -> Values:
     # A likelihood needs the hazard anyway, and a logarithm costs a tenth of a second special function.
-    return _patched(-0.5 * w * w - np.log(_ROOT_TWO_PI * reversed_hazard), w, 3.5, special.log_ndtr)
+    return _patched(-0.5 * w * w - np.log(_ROOT_TWO_PI * hazard_at_w), -w, 3.5, special.log_ndtr)
 
 
 def _log_gompertz(z: Values) -> Values:
@@ -110,7 +116,8 @@ PRIMITIVES = {
     "phi": Primitive(phi, lambda a: neg(mul(a, call("phi", a)))),
     "Phi": Primitive(special.ndtr, lambda a: call("phi", a)),
     "Phiinv": Primitive(special.ndtri, lambda a: div(ONE, call("phi", ("Phiinv", a)))),
-    "log_Phi": Primitive(_log_normal_cdf, lambda a: ("hazard", neg(a)), lambda a: ("hazard", neg(a))),
+    # log(1 - Phi(w))
+    "log_tail": Primitive(_log_tail, lambda a: neg(("hazard", a)), lambda a: ("hazard", a)),
     "hazard": Primitive(hazard, lambda a: mul(("hazard", a), ("excess", a))),
     # hazard(w) - w, the mean excess of a standard normal over w
     "excess": Primitive(_excess, lambda a: add(mul(("hazard", a), ("excess", a)), MINUS_ONE), lambda a: ("hazard", a)),

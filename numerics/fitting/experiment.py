@@ -1,5 +1,6 @@
 """Draw and fit many samples of one size at once, and keep only the moments of what they show."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,14 +16,15 @@ from numerics.fitting.jets import Objective, Point, inverse, unpack
 from numerics.fitting.likelihood import Group, Rows, log_likelihood, replicated_rows, shared_row
 from numerics.fitting.maximum import Problem
 from numerics.fitting.newton import climb
-from numerics.fitting.quantiles import Sampler
+from numerics.fitting.quantiles import sampler
 from numerics.fitting.quantities import standard_errors
 from numerics.fitting.sample import Scheme
 from numerics.primitives import Values
 from numerics.replicates import Moments
 
-_VALUES_A_CHUNK = 100_000
+_VALUES_A_CHUNK = 250_000
 _EM_STEPS = 3
+_TOLERANCE = 1e-4  # The step that follows leaves about 1e-5 standard errors, far below any Monte Carlo error.
 
 
 class Fits(NamedTuple):
@@ -41,11 +43,11 @@ class Population:
     point: Point
     scheme: Scheme
     constraints: tuple[Objective, ...]
-    sampler: Sampler
+    quantile: Callable[[Values], Values]
 
     @classmethod
     def of(cls, law: Law, point: Point, scheme: Scheme, constraints: tuple[Objective, ...] = ()) -> "Population":
-        return cls(law, point, scheme, constraints, Sampler.of(law, point, scheme.truncate_left, scheme.truncate_right))
+        return cls(law, point, scheme, constraints, sampler(law, point, scheme.truncate_left, scheme.truncate_right))
 
 
 class Experiment:
@@ -77,10 +79,11 @@ class Experiment:
     def _likelihood(self, draws: Values) -> Objective:
         scheme = self.scheme
         entry, limit = scheme.truncate_left, scheme.truncate_right
-        groups, hidden = [], np.zeros(draws.shape, dtype=bool)
+        groups, hidden, unseen = [], np.zeros(draws.shape, dtype=bool), np.zeros(len(draws), dtype=int)
         if scheme.censor_left > -np.inf:
             hidden = draws <= scheme.censor_left
-            groups.append(_censored(entry, scheme.censor_left, shared_row(hidden.sum(axis=1, dtype=float))))
+            unseen = np.count_nonzero(hidden, axis=1)
+            groups.append(_censored(entry, scheme.censor_left, shared_row(unseen.astype(float))))
         if np.ndim(scheme.censor_right) or scheme.censor_right < np.inf:
             above = draws > scheme.censor_right
             counts = np.count_nonzero(above, axis=1)
@@ -89,16 +92,18 @@ class Experiment:
                 groups.append(_censored(times, limit, replicated_rows(counts)))
             else:
                 groups.append(_censored(scheme.censor_right, limit, shared_row(counts.astype(float))))
-            hidden |= above
+            hidden, unseen = hidden | above, unseen + counts
         if scheme.is_truncated:
             groups.append(_censored(entry, limit, shared_row(np.full(len(draws), -float(self.size)))))
-        exact = replicated_rows(self.size - np.count_nonzero(hidden, axis=1))
+        exact = replicated_rows(self.size - unseen)
         return log_likelihood(self.population.law, [Group("exact", draws.compress(~hidden.ravel()), exact), *groups])
 
     def _fit_together(self, draws: Values, fits: Fits) -> None:
         todo, gain = np.arange(len(draws)), np.zeros(len(draws))
         while len(todo):
-            summit = climb(self._likelihood(draws), list(fits.point[:, todo]), self.population.law.family.bounded)
+            summit = climb(
+                self._likelihood(draws), list(fits.point[:, todo]), self.population.law.family.bounded, _TOLERANCE
+            )
             fits.point[:, todo] = summit.point
             gain[todo] += summit.jet[0] - summit.path[0][1]
             done = todo[summit.confirmed]
@@ -124,11 +129,12 @@ class Experiment:
         return fits
 
     def draw(self, generator: np.random.Generator, count: int) -> Values:
-        return self.population.sampler.draw(generator, (count, self.size))
+        return self.population.quantile(generator.random(count * self.size)).reshape(count, self.size)
 
     @np.errstate(all="ignore")
     def __call__(self, generator: np.random.Generator, count: int) -> dict[str, list[Moments]]:
         """Over the replicates that have an MLE. A miss is the estimate's error in derived standard errors."""
+        np.empty(16 * _VALUES_A_CHUNK)  # Once glibc has freed so large a block, it stops unmapping smaller ones.
         fits = self.fit(self.draw(generator, count))
         found = np.isfinite(fits.gain)
         estimates, slopes, _ = unpack(self.population.law.parameter_jets(list(fits.point[:, found])).swapaxes(0, 1))

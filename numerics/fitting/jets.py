@@ -69,10 +69,14 @@ def compose(function: Jet, inner: Sequence[Jet]) -> Jet:
 
 
 def inverse(matrix: Values) -> Values:
-    """Invert after scaling to a unit diagonal, since parameters differ in size. Replicates are on the last axis."""
-    scales = np.abs(matrix.diagonal()) ** -0.5
-    weights = scales[..., None] * scales[..., None, :]
-    return (np.linalg.inv(matrix.T * weights) * weights).T
+    """Invert a definite matrix by sweeping, which no scaling of it disturbs. Replicates are on the last axis."""
+    for place in range(len(matrix)):
+        row = matrix[place]
+        ratios = row / row[place]
+        matrix = matrix - ratios[:, None] * row
+        ratios[place] = -1 / row[place]
+        matrix[place] = matrix[:, place] = ratios
+    return -matrix
 
 
 def step_scales(jet: Jet) -> Values:

@@ -13,6 +13,8 @@ from numerics.fitting.jets import Jet, Objective, Point, jet_size
 from numerics.fitting.regions import interval_jets, nested_tail_jets
 from numerics.primitives import Values
 
+_REMOTEST = 1e8  # Minus the least log-probability of a truncation window.
+
 
 class Rows(NamedTuple):
     """How values for each row relate to values for each replicate. Truncation has negative weights."""
@@ -77,15 +79,23 @@ def _unsummed(law: Law, group: Group, point: Point) -> Jet:
     return [group.rows.total(entry) for entry in jets]
 
 
+def _within_precision(part: Objective, weight: Values, point: Point) -> Jet:
+    """A truncation's term, or no number where it is so large that it would cancel every digit of the others."""
+    value, *rest = part(point)
+    return [np.where(value < -_REMOTEST * weight, value, np.nan)[()], *rest]
+
+
+def _part(law: Law, group: Group) -> Objective:
+    family, weight = law.family, group.rows.weight
+    part: Objective = partial(_unsummed, law, group)
+    if group.kind in family.logs and group.kind not in family.cancelling:
+        part = family.summed(group.kind).bind(*law.known, group.values, *group.rows)
+    return partial(_within_precision, part, weight) if weight.flat[0] < 0 else part
+
+
 def log_likelihood(law: Law, groups: Iterable[Group]) -> Objective:
     """The function from coordinates to the jet of the log-likelihood."""
-    family = law.family
-    parts = [
-        family.summed(group.kind).bind(*law.known, group.values, *group.rows)
-        if group.kind in family.logs and group.kind not in family.cancelling
-        else partial(_unsummed, law, group)
-        for group in groups
-    ]
+    parts = [_part(law, group) for group in groups]
     if not parts:
         return lambda point: np.zeros(jet_size(law.size))
     first, *others = parts

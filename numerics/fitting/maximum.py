@@ -12,7 +12,7 @@ from numerics.fitting.family import Law
 from numerics.fitting.information import empirical_information, expected_information
 from numerics.fitting.jets import Jet, Objective, Point, inverse, pack, step_scales, unpack
 from numerics.fitting.likelihood import log_likelihood
-from numerics.fitting.newton import Summit, climb
+from numerics.fitting.newton import Summit, climb, is_nearly_singular, still_to_gain
 from numerics.fitting.sample import Sample, Scheme
 from numerics.fitting.simplex import crawl
 from numerics.fitting.starts import is_log_concave, landmarks, starts
@@ -27,12 +27,16 @@ class NoMLE(ArithmeticError):
 
 
 class Peak(NamedTuple):
-    """Where a climb ended, in all the coordinates. Only a confirmed peak has a `covariance`."""
+    """Where a climb ended, in all the coordinates. Only a confirmed peak has a `covariance`.
+
+    A climb is `blocked` if it ended on a slope, where floating point gave out.
+    """
 
     point: Point
     loglik: float
     covariance: Values
     path: list[tuple[Point, Values]]
+    blocked: bool = False
 
     @property
     def confirmed(self) -> bool:
@@ -53,6 +57,10 @@ class Problem:
     def scheme(self) -> Scheme | None:
         return self._declared or self.sample.scheme()
 
+    @property
+    def has_one_peak(self) -> bool:
+        return is_log_concave(self.law) and not (self.sample.windows or self.constraints)
+
     def scored(self, point: Point) -> Jet:
         """The jet of the log-likelihood, with minus the Fisher information in place of the Hessian."""
         if self.scheme:
@@ -70,10 +78,14 @@ class Problem:
         if self.law.family.has_kink:
             return crawl(objective, start, bounded, scored)
         summit = climb(objective, start, bounded)
-        # Along a nearly flat logarithm, a last step of no account in standard errors still alters the Hessian.
+        if not summit.confirmed:
+            return summit
+        # The last step is of no account in standard errors, yet may alter a flat or nearly singular Hessian.
         last_steps = zip(bounded, summit.point, summit.path[-1][0], strict=True)
-        if any(is_bounded and abs(now - then) > 1e-7 for is_bounded, now, then in last_steps):
-            return summit._replace(jet=objective(summit.point))
+        is_flat = any(is_bounded and abs(now - then) > 4e-5 for is_bounded, now, then in last_steps)
+        if is_flat or is_nearly_singular(summit.jet, bounded):
+            again = climb(objective, summit.point, bounded)
+            return again._replace(path=summit.path + again.path[1:])
         return summit
 
     def ascend(self, start: Point, more: Sequence[Objective] = ()) -> Peak:
@@ -91,15 +103,15 @@ class Problem:
             if summit.confirmed:
                 tangents = surface.tangents(point)
                 return Peak(point, summit.jet[0], tangents @ _covariance(summit) @ tangents.T, path)
+            blocked = not still_to_gain(summit.jet, surface.bounded) < 1e-4
             free, surface = surface.free, self.surface(point, more)
             if surface.free == free:
                 break
-        return Peak(point, summit.jet[0], None, path)
+        return Peak(point, summit.jet[0], None, path, blocked)
 
     def highest(self, first: Iterable[Point] = (), more: Sequence[Objective] = ()) -> Peak:
         """The best of several climbs, or of one where the likelihood is of a kind that has a single peak."""
         law, sample = self.law, self.sample
-        is_simple = is_log_concave(law) and not (sample.windows or self.constraints or more)
         if len(sample.lower) > 5 * _PILOT_ROWS:
             sample = sample.thinned(_PILOT_ROWS)
             pilot = Problem(law, sample, self.constraints, self._declared).highest(first, more)
@@ -115,7 +127,7 @@ class Problem:
                 peak = self.ascend(start, more)
             except Infeasible:
                 continue
-            if peak.confirmed and is_simple:
+            if peak.confirmed and self.has_one_peak and not more:
                 return peak
             if best is None or self._beats(peak, best):
                 best = peak

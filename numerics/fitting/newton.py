@@ -12,15 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numerics.fitting.jets import Jet, Objective, Point
+from numerics.fitting.jets import Jet, Objective, Point, jet_size
 from numerics.primitives import Values
 
-TOLERANCE = 1e-9  # The squared distance to the maximum, in standard errors, before one last step.
+TOLERANCE = 1e-7  # The squared distance to the maximum, in standard errors, before one last step.
 MAX_STEPS = 400
 _SINGULAR = 1e-11  # The least share of a diagonal entry that its pivot keeps.
 _FLAT = 1e-7  # The least curvature in a logarithm: a standard error of 3000 orders of e is no estimate.
 _STEADY = 0.1
 _REACH = 2.0  # A logarithm moves at most this far in one step, plus half of the way that it has come.
+_LARGEST_LOG = 700
 _MAX_IDLE, _MAX_UNSTEADY = 30, 4
 
 
@@ -67,6 +68,15 @@ def _plan(jet: Jet, bounded: Sequence[bool]) -> tuple[list[Values], list[Values]
     return reduced, pivots, decrement, definite
 
 
+def still_to_gain(jet: Jet, bounded: Sequence[bool]) -> float:
+    """What a Newton step promises."""
+    return float(_plan(jet, bounded)[2]) / 2
+
+
+def is_nearly_singular(jet: Jet, bounded: Sequence[bool]) -> bool:
+    return any(pivot < -0.01 * jet[len(bounded) + jet_size(i)] for i, pivot in enumerate(_plan(jet, bounded)[1]))
+
+
 def _choose_one(condition: Values, yes: Values, no: Values) -> Values:
     return yes if condition else no
 
@@ -90,21 +100,23 @@ def climb(
         return Summit(point, jet, np.isfinite(jet[0]), True, path)
     is_batch = isinstance(start[0], np.ndarray)
     choose = _choose_each if is_batch else _choose_one
+    plain = np.asarray if is_batch else float  # Python's floats and booleans are quicker than NumPy's scalars.
+    jet = list(map(plain, jet))
     step, pivots, decrement, _ = _plan(jet, bounded)
     active = abs(jet[0]) + decrement < np.inf
     confirmed, damping, idle, unsteady = active & False, 1.0, 0, 0
     for _ in range(steps):
-        if np.count_nonzero(active) * 4 < len(active) if is_batch else not active:
+        if np.count_nonzero(active) * 2 < len(active) if is_batch else not active:
             break
         # Where the curvature nearly vanishes the step is absurd: trust no gain far beyond the value itself.
         excess = decrement / (40 + 4 * abs(jet[0]))
         for is_bounded, move, now, then in zip(bounded, step, point, start, strict=True):
             if is_bounded:
-                reach = abs(move) / (_REACH + 0.5 * abs(now - then))
+                reach = abs(move) / (_REACH + 0.5 * abs(plain(now - then)))
                 excess = choose(reach > excess, reach, excess)
-        length = choose(excess > 1, damping / excess, damping)
+        length = damping / choose(excess > 1, excess, 1.0)
         trial = [now + length * move for now, move in zip(point, step, strict=True)]
-        new_jet = objective(trial)
+        new_jet = list(map(plain, objective(trial)))
         new_step, new_pivots, new_decrement, steady = _plan(new_jet, bounded)
         gain = new_jet[0] - jet[0]
         # Next to the top, rounding in the value hides the gain, and the shrinking gradient is the better guide.
@@ -113,8 +125,11 @@ def climb(
         grain = 0.0  # What the decrement cannot go below, when a coordinate has few digits to spare.
         for now, old, new in zip(trial, pivots, new_pivots, strict=True):
             steady = steady & (abs(new - old) < _STEADY * old)
-            grain = grain + new * now * now * 5e-32
+            grain = grain + new * plain(now * now) * 5e-32
         arrived = better & (new_decrement < tolerance + choose(grain < 1e-4, grain, 0.0))
+        for is_bounded, move, now in zip(bounded, new_step, trial, strict=True):
+            if is_bounded:  # Along a ridge the gain is tiny too, but the step is not.
+                steady = steady & (move * move < 10 * tolerance) & (abs(plain(now)) < _LARGEST_LOG)
         confirmed = confirmed | (arrived & steady & (length == 1))
         unsteady = unsteady + choose(arrived, 1, 0)
         idle = choose(better & (gain > TOLERANCE), 0, idle + 1)
@@ -126,4 +141,6 @@ def climb(
         if not is_batch and better:
             path.append((point, jet[0]))
     point = [choose(confirmed, now + move, now) for now, move in zip(point, step, strict=True)]
-    return Summit(point, [choose(confirmed, jet[0] + decrement / 2, jet[0]), *jet[1:]], confirmed, ~active, path)
+    return Summit(
+        point, [choose(confirmed, jet[0] + decrement / 2, jet[0]), *jet[1:]], confirmed, np.logical_not(active), path
+    )

@@ -16,7 +16,7 @@ from numerics.fitting.maximum import Peak, Problem
 from numerics.fitting.quantities import Quantity, standard_errors
 from numerics.primitives import Values
 
-_MAX_STRIDES = 80
+_MAX_STRIDES, _MAX_FAILURES, _MAX_RIDGES = 100, 30, 5
 
 
 class _Stop(NamedTuple):
@@ -39,27 +39,30 @@ class Profile:
     def _value(self, point: Values) -> float:
         return float(self._quantity.jet(list(point))[0])
 
-    def _stop(self, near: Values) -> _Stop:
+    def _stop(self, near: Values, thorough: bool = False) -> _Stop:
         problem = self._problem
         try:
             point = list(problem.surface(list(near)).nearest if problem.constraints else near)
-            peak = problem.ascend(point, [self._quantity.level_through(point)])
+            level = [self._quantity.level_through(point)]
+            peak = problem.highest([point], level) if thorough else problem.ascend(point, level)
         except (Infeasible, FloatingPointError):
             return _Stop(near, np.nan, np.nan)
-        depth = np.sqrt(2 * np.maximum(self._peak.loglik - peak.loglik, 0))
+        depth = np.nan if peak.blocked else np.sqrt(2 * np.maximum(self._peak.loglik - peak.loglik, 0))
         return _Stop(np.array(peak.point), self._value(np.array(point)), float(depth))
 
-    def _walk(self, side: int, pace: float) -> Iterator[_Stop]:
+    def _walk(self, last: _Stop, side: int, pace: float) -> Iterator[_Stop]:
         """Ever further points of one side, each about `pace` deeper, until the profile levels off."""
-        last, stride = self._top, side * pace * self._one_error
+        stride, failures = side * pace * self._one_error, 0
         for _ in range(_MAX_STRIDES):
             stop = self._stop(last.point + stride)
             rise = stop.depth - last.depth
             if not (rise < 2 * pace and side * (stop.value - last.value) >= 0):
-                stride = stride / 3
+                stride, failures = stride / 3, failures + 1
+                if failures > _MAX_FAILURES:
+                    return
                 continue
             yield stop
-            if abs(rise) < 1e-8 * stop.depth:
+            if abs(rise) < 1e-7 * stop.depth:
                 return
             last, stride = stop, (stop.point - last.point) * (pace / rise if rise > pace / 2 else 2)
 
@@ -75,26 +78,37 @@ class Profile:
                 return second
         return side * np.inf
 
-    def _end(self, side: int, depth: float) -> float:
-        """The value below (side -1) or above (1) the estimate at which the profile has fallen by depth^2/2."""
+    def _crossing(self, inside: _Stop, outside: _Stop, depth: float) -> _Stop:
         from scipy.optimize import brentq
-
-        stops = [self._top]
-        for stop in self._walk(side, depth / 1.9):
-            if stop.depth >= depth:
-                break
-            stops.append(stop)
-        else:
-            return self._limit(side, stops)
-        inside = stops[-1]
 
         @cache
         def between(share: float) -> _Stop:
-            return {0: inside, 1: stop}.get(share) or self._stop(inside.point + share * (stop.point - inside.point))
+            return {0: inside, 1: outside}.get(share) or self._stop(
+                inside.point + share * (outside.point - inside.point)
+            )
 
-        return between(
-            brentq(lambda share: np.nan_to_num(between(share).depth, nan=2 * depth) - depth, 0, 1, xtol=1e-9)
-        ).value
+        return between(brentq(lambda share: np.fmin(between(share).depth - depth, depth), 0, 1, xtol=1e-8))
+
+    def _end(self, side: int, depth: float) -> float:
+        """The value below (side -1) or above (1) the estimate at which the profile has fallen by depth^2/2."""
+        stops = [self._top]
+        for _ in range(_MAX_RIDGES):
+            for stop in self._walk(stops[-1], side, depth / 1.9):
+                if stop.depth >= depth:
+                    break
+                stops.append(stop)
+            else:
+                break
+            end = self._crossing(stops[-1], stop, depth)
+            # The walk follows one ridge, and by now another may be higher.
+            best = end if self._problem.has_one_peak else self._stop(end.point, thorough=True)
+            if best.depth < depth - 1e-4:
+                stops.append(best)
+            elif abs(end.depth - depth) < 1e-3:
+                return end.value
+            else:
+                break
+        return self._limit(side, stops)
 
     def ends(self, depth: float) -> tuple[float, float]:
         return (self._top.value,) * 2 if self._is_constant else (self._end(-1, depth), self._end(1, depth))
@@ -103,7 +117,7 @@ class Profile:
         """Increasing values of the quantity, and twice the drop in log-likelihood at each, down to depth^2."""
         stops = [self._top]
         for side in () if self._is_constant else (-1, 1):
-            for stop in self._walk(side, depth / 20):
+            for stop in self._walk(self._top, side, depth / 20):
                 stops.append(stop)
                 if stop.depth >= depth:
                     break

@@ -1,6 +1,7 @@
 """Quantiles of any law, and random draws through a table of them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -12,7 +13,8 @@ from numerics.fitting.regions import interval_jets
 from numerics.primitives import Values
 
 _REACH = 6.5  # Normal scores beyond this have probability 8e-11.
-_KNOTS = 2049
+_KNOTS = np.linspace(-_REACH, _REACH, 1025)
+_CELLS, _OUTER_CELLS = 16384, 64
 MAX_MASSES = 10_000_000
 
 
@@ -28,21 +30,20 @@ def _ladder(law: Law, point: Point, entry: float, limit: float) -> tuple[Values,
 
 
 def _masses(law: Law, point: Point, entry: float, limit: float) -> tuple[Values, Values]:
-    """The integers that a discrete law can be expected to yield, and the normal score that ends each one's share."""
+    """The integers that a discrete law can be expected to yield, and the probability up to each but the last."""
     y, scores, _ = _ladder(law, point, entry, limit)
     first, last = np.interp([-_REACH - 1, _REACH + 1], scores, y)
     if last - first > MAX_MASSES:
         raise OverflowError
     values = np.arange(np.floor(first), np.ceil(last) + 1)
-    cumulative = special.softmax(law.log_density(point, values)).cumsum()
-    return values, special.ndtri(cumulative[:-1].clip(max=1))
+    return values, special.softmax(law.log_density(point, values)).cumsum()[:-1]
 
 
 def quantiles(law: Law, point: Point, scores: Values, entry: float = -np.inf, limit: float = np.inf) -> Values:
     """The y below which the law, given (entry, limit], has probability Phi(score)."""
     if law.family.discrete:
-        values, thresholds = _masses(law, point, entry, limit)
-        return values[thresholds.searchsorted(scores)]
+        values, cumulative = _masses(law, point, entry, limit)
+        return values[cumulative.searchsorted(special.ndtr(scores))]
     rungs, rung_scores, total = _ladder(law, point, entry, limit)
     y = np.interp(scores, rung_scores, rungs)
     padded, place = np.r_[[-np.inf] * 3, rungs, [np.inf] * 3], rungs.searchsorted(y)
@@ -60,29 +61,29 @@ def quantiles(law: Law, point: Point, scores: Values, entry: float = -np.inf, li
     return y
 
 
-@dataclass(frozen=True)
-class Sampler:
-    """Turns standard normal draws into a law's. `steps` are thresholds if it is discrete, and else slopes."""
+def _look_up(values: Values, cumulative: Values, uniforms: Values) -> Values:
+    return values[cumulative.searchsorted(uniforms)]
 
-    law: Law
-    values: Values
-    steps: Values
 
-    @classmethod
-    def of(cls, law: Law, point: Point, entry: float = -np.inf, limit: float = np.inf) -> "Sampler":
-        if law.family.discrete:
-            return cls(law, *_masses(law, point, entry, limit))
-        y = quantiles(law, point, np.linspace(-_REACH, _REACH, _KNOTS), entry, limit)
-        return cls(law, y, np.diff(y, append=y[-1]))
+def _interpolate(law: Law, at_knots: Values, at_cells: Values, rises: Values, uniforms: Values) -> Values:
+    y = uniforms * _CELLS
+    cells = y.astype(np.intp)
+    y -= cells
+    y *= rises.take(cells)
+    y += at_cells.take(cells)
+    (outer,) = np.isnan(y).nonzero()
+    y[outer] = np.interp(special.ndtri(uniforms[outer]), _KNOTS, at_knots)
+    return law.to_x(y)
 
-    def draw(self, generator: np.random.Generator, shape: tuple[int, ...]) -> Values:
-        draws = generator.standard_normal(shape)
-        if self.law.family.discrete:
-            return self.values[self.steps.searchsorted(draws)]
-        draws *= (_KNOTS - 1) / (2 * _REACH)
-        draws += (_KNOTS - 1) / 2
-        knots = draws.clip(0, _KNOTS - 1, out=draws).astype(np.intp)
-        draws -= knots
-        draws *= self.steps.take(knots)
-        draws += self.values.take(knots)
-        return self.law.to_x(draws)
+
+def sampler(law: Law, point: Point, entry: float, limit: float) -> Callable[[Values], Values]:
+    """The quantile function as a table, quick on a long array of uniform draws and good to about 1e-5.
+
+    Its cells have equal probability. The outer ones are too curved for a line, and go through normal scores.
+    """
+    if law.family.discrete:
+        return partial(_look_up, *_masses(law, point, entry, limit))
+    at_knots = quantiles(law, point, _KNOTS, entry, limit)
+    at_cells = np.interp(special.ndtri(np.arange(_CELLS + 1) / _CELLS), _KNOTS, at_knots)
+    at_cells[:_OUTER_CELLS] = at_cells[-_OUTER_CELLS:] = np.nan
+    return partial(_interpolate, law, at_knots, at_cells, np.diff(at_cells))

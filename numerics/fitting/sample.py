@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from numerics.primitives import Values
 _BLOCK = 10_000
 _GOLDEN = (5**0.5 - 1) / 2
 _ONES = np.ones(_BLOCK)
+
+
+def _ones(size: int) -> Values:
+    return _ONES[:size] if size <= _BLOCK else np.ones(size)
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Scheme:
     def is_truncated(self) -> bool:
         return self.truncate_left > -np.inf or self.truncate_right < np.inf
 
-    @property
+    @cached_property
     def is_complete(self) -> bool:
         return not self.is_truncated and self.censor_left == -np.inf and bool(np.all(self.censor_right == np.inf))
 
@@ -63,7 +68,7 @@ class Sample:
 
     @property
     def weights(self) -> Values:
-        return np.ones(len(self.lower)) if self.count is None else self.count
+        return _ones(len(self.lower)) if self.count is None else self.count
 
     @property
     def windows(self) -> tuple[Values, Values] | None:
@@ -126,7 +131,7 @@ def _distinct(values: Values, weights: Values) -> tuple[Values, Values]:
     if np.count_nonzero(is_new) == len(is_new):
         return values, weights
     starts = np.append(0, is_new.nonzero()[0] + 1)
-    return values[starts], np.add.reduceat(np.ones(len(values)) if weights is None else weights, starts)
+    return values[starts], np.add.reduceat(_ones(len(values)) if weights is None else weights, starts)
 
 
 def distinct_intervals(lower: Values, upper: Values, weights: Values) -> tuple[Values, Values, Values]:
@@ -150,6 +155,6 @@ def _groups(lower: Values, upper: Values, count: Values) -> Iterator[Group]:
         for start in range(0, len(values), _BLOCK):
             size = min(_BLOCK, len(values) - start)
             block = slice(start, start + size) if size > 1 else start
-            shares = _ONES[:size] if weights is None else weights[start : start + size]
+            shares = _ones(size) if weights is None else weights[start : start + size]
             rows = weighted_rows(shares) if size > 1 else shared_row(shares[0])
             yield Group(kind, values[block], rows, None if ends is None else ends[block])

@@ -41,6 +41,6 @@ def crawl(objective: Objective, start: Point, bounded: Sequence[bool], scored: O
     curvatures, axes = np.linalg.eigh(np.nan_to_num(-unpack(jet)[2] * np.outer(scales, scales)))
     moves = (axes / np.sqrt(curvatures)).T
     confirmed = curvatures[0] > 1e-9 and all(
-        _LEAST_DROP < loss(move, point, scales) + jet[0] for move in [*moves, *-moves]
+        loss(move, point, scales) + jet[0] > _LEAST_DROP for move in [*moves, *-moves]
     )
     return Summit(list(point), jet, confirmed, True, path)

@@ -35,7 +35,7 @@ def _likeliest(law: Law, centre: float, spread: float, typical: Values, how_many
     guesses = [0, width, -width, 2 * width, -2 * width, size, -size, 2 * size, -2 * size]
     guesses += [size + 2 * width, size - 2 * width, -size - 2 * width, -centre / spread]
     guesses += [centre, centre - spread, centre + spread]
-    points = np.array(guesses)[_combinations(tuple(law.family.bounded))]
+    points = np.array(guesses).take(_combinations(tuple(law.family.bounded)))
     scores = law.log_density(points, typical).sum(axis=0)
     best = [scores.argmax()] if how_many == 1 else np.unique(-scores, return_index=True)[1][:how_many]
     return [list(points[:, place]) for place in best]
@@ -61,8 +61,8 @@ def starts(law: Law, sample: Sample) -> Iterator[Point]:
         return
     y, weights = landmarks(law, sample)
     total = weights.sum()
-    centre = float((weights * y).sum() / total)
-    spread = math.sqrt((weights * (y - centre) ** 2).sum() / total)
+    centre = float(weights.dot(y) / total)
+    spread = math.sqrt(weights.dot(np.square(y - centre)) / total)
     if not 0 < spread < math.inf:
         spread = (abs(centre) or 1.0) if law.family.y_is_x else 1.0
 

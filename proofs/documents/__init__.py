@@ -1,0 +1,1 @@
+"""Claim files and the documents that authors already have, checked step by step."""

@@ -1,0 +1,295 @@
+"""Write E, Var and Cov out, by linearity and by the independence of a sample.
+
+A random expression is multiplied out. The expectation of a product of sums over the sample is then the sum, over the
+partitions of its factors, of products of joint cumulants; and a cumulant of independent terms is the sum of theirs.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from math import factorial
+from typing import NamedTuple, TypeVar
+
+from proofs.derivation.notation import variables
+from proofs.documents.laws import Law
+from proofs.kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    fresh_name,
+    indexed_by,
+    number,
+    product,
+    reindex,
+    subterms,
+    total,
+    variable,
+)
+from proofs.syntax.definitions import INDICES, Unreadable
+from proofs.syntax.latex.vocabulary import MOMENTS
+
+MAX_POWER = 8
+MAX_FACTORS = 4
+MAX_PRODUCTS = 5000
+_T = TypeVar("_T")
+
+
+class _Sum(NamedTuple):
+    """The sum of `weight` times the random `factors`, up to `last`."""
+
+    weight: Term
+    factors: tuple[Term, ...]
+    last: Term
+
+
+class _Monomial(NamedTuple):
+    """Random factors that each involve one observation, and sums over the sample."""
+
+    factors: tuple[Term, ...] = ()
+    sums: tuple[_Sum, ...] = ()
+
+
+_Polynomial = dict[_Monomial, Term]
+
+
+def has_moments(term: Term) -> bool:
+    return "call" in term.ops and any(node.op == "call" and node.value in MOMENTS for node in subterms(term))
+
+
+def split_index(name: str) -> tuple[str, str]:
+    """`X_i` and `X_2` are observations of X; `X_bar` is a name of its own."""
+    stem, _, index = name.rpartition("_")
+    return (stem, index) if stem and (index in INDICES or index.isdigit()) else (name, "")
+
+
+class Moments:
+    """`laws` is by the name in the `sample` directive, with the index i if it has one.
+
+    A capital, an accented letter or an epsilon that has no law and is not among the `constants` is taken as random,
+    with moments that are not known. `guessed` collects those names.
+    """
+
+    def __init__(self, laws: Mapping[str, Law], constants: set[str]) -> None:
+        self.laws, self.constants = laws, constants
+        self.guessed: set[str] = set()
+        self.index, self.products = "j", 0
+
+    def __call__(self, term: Term) -> Term:
+        if not has_moments(term):
+            return term
+        self.index = fresh_name("j", {node.value for node in subterms(term) if node.op == "var"})
+        self.constants = self.constants | {node.args[3].value for node in subterms(term) if node.op == "sum"}
+        done: dict[Term, Term] = {}
+        for node in subterms(term):
+            args = tuple(done[arg] for arg in node.args)
+            is_moment = node.op == "call" and node.value in MOMENTS
+            done[node] = self.moment(node.value, args) if is_moment else Term(node.op, args, node.value)
+        return done[term]
+
+    def moment(self, kind: str, args: Sequence[Term]) -> Term:
+        parameters = self.constants.union(*(value.free for law in self.laws.values() for value in law.values))
+        for arg in args:
+            if not self.random_names(arg) and not (self.laws and variables([arg]) <= parameters):
+                raise Unreadable(f"nothing says what is random in {kind}({arg})", kind)
+        first, last = self.expand(args[0]), self.expand(args[-1])
+        if kind == "E":
+            return self.mean(first)
+        return self.mean(self.times(first, last)) - self.mean(first) * self.mean(last)
+
+    def law_of(self, name: str) -> Law | None:
+        stem, index = split_index(name)
+        if name in self.laws or not index or f"{stem}_i" not in self.laws or index == "0":
+            return self.laws.get(name)
+        law = self.laws[f"{stem}_i"]
+        return Law(law.name, [reindex(value, "i", index) for value in law.values])
+
+    def is_random(self, name: str) -> bool:
+        stem, _, index = name.rpartition("_")
+        if self.law_of(name) or (index == self.index and f"{stem}_i" in self.laws):
+            return True
+        looks_random = (name[0].isupper() and name[1:2] in ("", "_")) or "epsilon" in name
+        is_estimate = any(accent in name.split("_")[1:] for accent in ("hat", "bar", "tilde"))
+        return (looks_random or is_estimate) and name not in self.constants and f"{stem}_i" not in self.constants
+
+    def random_names(self, term: Term) -> list[str]:
+        return sorted(filter(self.is_random, variables([term])))
+
+    def site(self, name: str) -> str:
+        """Which observation a random name belongs to."""
+        return (
+            self.index
+            if name.endswith(f"_{self.index}")
+            else ""
+            if name in self.laws and not name.endswith("_i")
+            else split_index(name)[1]
+        )
+
+    def expand(self, term: Term) -> _Polynomial:
+        names = self.random_names(term)
+        if not names:
+            return {_Monomial(): term}
+        op, args = term.op, term.args
+        if op in ("add", "neg"):
+            return _collected(
+                [(key, -value if op == "neg" else value) for arg in args for key, value in self.expand(arg).items()]
+            )
+        power = args[1].rational if op == "pow" else None
+        if op == "mul" or (power is not None and power.q == 1 and 0 < power <= MAX_POWER):
+            result = {_Monomial(): ONE}
+            for factor in args if power is None else [args[0]] * int(power.p):
+                result = self.times(result, self.expand(factor))
+            return result
+        if op == "sum" and args[2] is ONE:
+            return self.summed(self.expand(args[0]), args[1].value, args[3])
+        if op == "diff" and not self.random_names(args[2]) and (slope := self.differentiated(term)) is not None:
+            return slope
+        if len(names) > 1 or names[0] not in term.free or "sum" in term.ops:
+            raise Unreadable(f"the expectation of {term} does not follow from linearity")
+        return {_Monomial((term,)): ONE}
+
+    def times(self, first: _Polynomial, second: _Polynomial) -> _Polynomial:
+        self.products += len(first) * len(second)
+        if self.products > MAX_PRODUCTS:
+            raise Unreadable("an expectation here has too many terms")
+        return _collected(
+            [
+                (_Monomial(_sorted(a.factors + b.factors), _sorted(a.sums + b.sums)), product([x, y]))
+                for a, x in first.items()
+                for b, y in second.items()
+            ]
+        )
+
+    def summed(self, body: _Polynomial, index: str, last: Term) -> _Polynomial:
+        def varies(term: Term) -> bool:
+            return index in term.free or bool(indexed_by(index, term.free))
+
+        terms = []
+        for (factors, sums), value in body.items():
+            if any(varies(part) for inner in sums for part in (inner.weight, *inner.factors)):
+                raise Unreadable("the expectation of a double sum is not read")
+            inside = _sorted([reindex(factor, index, self.index) for factor in factors if varies(factor)])
+            outside = tuple(factor for factor in factors if not varies(factor))
+            weight, scale = (reindex(value, index, self.index), ONE) if varies(value) else (ONE, value)
+            if inside:
+                terms.append((_Monomial(outside, _sorted([*sums, _Sum(weight, inside, last)])), scale))
+            else:
+                terms.append((_Monomial(outside, sums), product([scale, self.over_sample(weight, last)])))
+        return _collected(terms)
+
+    def over_sample(self, body: Term, last: Term) -> Term:
+        varies = self.index in body.free or indexed_by(self.index, body.free)
+        return Term("sum", (body, variable(self.index), ONE, last)) if varies else product([last, body])
+
+    def differentiated(self, term: Term) -> _Polynomial | None:
+        """A derivative is linear too. None if a random factor depends on what varies."""
+        body, over, *rest = term.args
+        terms = []
+        for (factors, sums), value in self.expand(body).items():
+            fixed = [*factors, *(part for inner in sums for part in inner.factors)]
+            if any(over.value in part.free for part in fixed + [inner.weight for inner in sums[1:]]):
+                return None
+            if sums and over.value in sums[0].weight.free:
+                slope = Term("diff", (value * sums[0].weight, over, *rest))
+                terms.append((_Monomial(factors, (sums[0]._replace(weight=slope), *sums[1:])), ONE))
+            elif over.value in value.free:
+                terms.append((_Monomial(factors, sums), Term("diff", (value, over, *rest))))
+        return None if self.is_random(over.value) else _collected(terms)
+
+    def mean(self, polynomial: _Polynomial) -> Term:
+        return total(product([value, self.mean_of_monomial(monomial)]) for monomial, value in polynomial.items())
+
+    def mean_of_monomial(self, monomial: _Monomial) -> Term:
+        by_site: dict[str, list[Term]] = defaultdict(list)
+        for factor in monomial.factors:
+            by_site[self.site(self.random_names(factor)[0])].append(factor)
+        items: list[str | _Sum] = [*by_site, *monomial.sums]
+        every = [*monomial.factors, *(factor for inner in monomial.sums for factor in inner.factors)]
+        unknown = [name for factor in every for name in self.random_names(factor) if not self.has_law(name)]
+        if unknown and len(items) > 1:
+            raise Unreadable(f"nothing says whether the values of {split_index(unknown[0])[0]} are independent", "E")
+        if len(by_site.keys() - {""}) > 1 and by_site.keys() & INDICES:
+            raise Unreadable("whether two indices are equal decides an expectation here")
+        if len(items) > MAX_FACTORS:
+            raise Unreadable(f"an expectation here multiplies more than {MAX_FACTORS} sums")
+        return total(product(self.cumulant(block, by_site) for block in blocks) for blocks in _partitions(items))
+
+    def has_law(self, name: str) -> bool:
+        return bool(self.law_of(self.as_observed(name)))
+
+    def as_observed(self, name: str) -> str:
+        return name[: -len(self.index)] + "i" if name.endswith(f"_{self.index}") else name
+
+    def cumulant(self, block: Sequence[str | _Sum], by_site: Mapping[str, list[Term]]) -> Term:
+        sites = [item for item in block if isinstance(item, str)]
+        sums = [item for item in block if isinstance(item, _Sum)]
+        if len(sites) > 1 or (sites == [""] and sums):
+            return ZERO
+        if len({inner.last for inner in sums}) > 1:
+            ranges = {
+                (name, inner.last) for inner in sums for part in inner.factors for name in self.random_names(part)
+            }
+            if len(ranges) > len({name for name, _ in ranges}):
+                raise Unreadable("sums over different parts of one sample are multiplied under an expectation")
+            return ZERO
+        site = sites[0] if sites else self.index
+        groups = [by_site[site] for site in sites]
+        groups += [[reindex(factor, self.index, site) for factor in inner.factors] for inner in sums]
+        value = total(
+            product(
+                [
+                    number((-1) ** (len(parts) - 1) * factorial(len(parts) - 1)),
+                    *(self.mean_at_site([factor for group in part for factor in group]) for part in parts),
+                ]
+            )
+            for parts in _partitions(groups)
+        )
+        weighted = product([*(reindex(inner.weight, self.index, site) for inner in sums), value])
+        return weighted if sites else self.over_sample(weighted, sums[0].last)
+
+    def mean_at_site(self, factors: Sequence[Term]) -> Term:
+        by_name: dict[str, list[Term]] = defaultdict(list)
+        for factor in factors:
+            by_name[self.random_names(factor)[0]].append(factor)
+        if not all(map(self.has_law, by_name)):
+            return self.unknown_moment(factors)
+        means = []
+        for name, own in by_name.items():
+            law = self.law_of(self.as_observed(name))
+            assert law
+            if name != self.as_observed(name):
+                law = Law(law.name, [reindex(value, "i", self.index) for value in law.values])
+            is_power = all(factor.op == "var" for factor in own)
+            means.append(law.moment(len(own)) if is_power else law.mean_of(product(own), name))
+        return product(means)
+
+    def unknown_moment(self, factors: Sequence[Term]) -> Term:
+        """A variable such as E_X_X_Y, for E[X^2 Y]."""
+        names = sorted(factor.value for factor in factors if factor.op == "var")
+        if len(names) < len(factors):
+            raise Unreadable(f"the expectation of {product(factors)} needs a distribution", "E")
+        self.guessed.update(self.as_observed(name) for name in names if not self.has_law(name))
+        site = self.site(names[0])
+        stems = (name.removesuffix(f"_{site}").replace("_", "") for name in names)
+        return variable("_".join(["E", *stems, *filter(None, [site])]))
+
+
+def _sorted(items: Sequence[_T]) -> tuple[_T, ...]:
+    return tuple(sorted(items, key=str))
+
+
+def _collected(terms: Sequence[tuple[_Monomial, Term]]) -> _Polynomial:
+    grouped: dict[_Monomial, list[Term]] = defaultdict(list)
+    for monomial, value in terms:
+        grouped[monomial].append(value)
+    return {monomial: total(values) for monomial, values in grouped.items()}
+
+
+def _partitions(items: Sequence[_T]) -> Iterator[list[list[_T]]]:
+    if not items:
+        yield []
+        return
+    for blocks in _partitions(items[1:]):
+        yield [[items[0]], *blocks]
+        for at, block in enumerate(blocks):
+            yield [*blocks[:at], [items[0], *block], *blocks[at + 1 :]]

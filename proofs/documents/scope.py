@@ -1,0 +1,103 @@
+"""What `let`, `assume` and `sample` have said so far, in a claim file or in a document."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from proofs.derivation.notation import Notation, variables
+from proofs.documents.laws import FAMILIES, Law
+from proofs.kernel.errors import ClaimError, InputError
+from proofs.kernel.parser import parse_conditions, parse_term
+from proofs.kernel.terms import PI, TWO, Term
+from proofs.syntax.definitions import Definiendum, Unreadable
+from proofs.syntax.latex.symbols import Symbols
+from proofs.syntax.latex.tokens import Place
+
+_T = TypeVar("_T")
+_LET = re.compile(r"\s*([^\s(=:^]+)\s*(\^\s*2\s*)?(?:\(([^()]*)\)\s*)?:?=(.*)", re.DOTALL)
+_SAMPLE = re.compile(r"([^~]*)~\s*(?:iid\s+)?(\w+)\s*(\(.*\))\s*(?:iid\s*)?")
+_FAMILY_SPELLINGS = {"n": "normal", "gaussian": "normal", "exp": "exponential", "chisq": "chisquare"}
+
+
+class Scope:
+    def __init__(self) -> None:
+        self.notation, self.symbols = Notation(), Symbols()
+        self.laws: dict[str, Law] = {}
+        # Names in a condition that could not be read. A step that fails for them may hold under it.
+        self.unreliable: dict[str, Place] = {}
+
+    def define(self, left: Definiendum, body: Term | None) -> None:
+        """If the definition is at fault, later uses of its name are too."""
+        try:
+            self.notation = self.notation.defining(left, body)
+        except InputError:
+            self.notation = self.notation.defining(left, None)
+            raise
+        finally:
+            self.symbols.definitions = self.notation.definitions
+
+    def let(self, text: str) -> None:
+        found = _LET.fullmatch(text)
+        if not found:
+            raise Unreadable("write `let name = expression` or `let name(x, y) = expression`")
+        name, squared, listed, body = found.groups()
+        parameters = () if listed is None else tuple(map(_name, listed.split(",")))
+        left = Definiendum("pi" if name == "pi" else _name(name), parameters, "square" if squared else "")
+        try:
+            if len(set(parameters)) < len(parameters):
+                raise Unreadable(f"{name} has two parameters of one name")
+            meaning = self.parsed(parse_term, body)
+        except InputError:
+            self.define(left, None)
+            raise
+        self.define(left, meaning)
+
+    def assume(self, text: str, place: Place) -> None:
+        try:
+            conditions = self.parsed(parse_conditions, text)
+            if any(PI in chain.terms and not variables(chain.terms) for chain in conditions):
+                raise Unreadable("pi is the constant, so nothing can be assumed of it")
+            self.notation = self.notation.assuming(conditions)
+        except InputError:
+            self.unreliable |= dict.fromkeys(re.findall(r"[A-Za-z]\w*", text), place)
+            raise
+        self.symbols.variables |= variables(term for chain in conditions for term in chain.terms)
+
+    def sample(self, text: str) -> None:
+        found = _SAMPLE.fullmatch(text)
+        family = _FAMILY_SPELLINGS.get(found[2].lower(), found[2].lower()) if found else ""
+        if not found or family not in FAMILIES:
+            known = ", ".join(f"{name}({law.parameters})" for name, law in FAMILIES.items())
+            raise Unreadable(f"write `sample X_i ~ normal(mu, sigma)`, with one of {known}")
+        parameters = FAMILIES[family].parameters.split(", ")
+        call = parse_term(family + found[3], {**self.notation.arities, family: len(parameters)})
+        if call.op != "call":
+            raise Unreadable(f"nothing may follow {family}(...)")
+        if parameters[-1] == "sd" and call.args[-1].op == "pow" and call.args[-1].args[1] is TWO:
+            raise Unreadable(f"the second argument of {family} is the standard deviation, not the variance")
+        law = Law(family, tuple(map(self.notation.expand, call.args)))
+        names = [re.sub("_[jk]$", "_i", _name(name)) for name in found[1].split(",")]
+        if random := sorted(variables(law.values) & {*self.laws, *names}):
+            raise Unreadable(f"a parameter cannot be random, as {random[0]} is")
+        self.laws |= dict.fromkeys(names, law)
+        self.notation = self.notation.assuming([chain for chain in law.conditions if variables(chain.terms)])
+        self.symbols.variables |= variables(law.values)
+
+    def doubt_about(self, names: set[str]) -> str:
+        places = [self.unreliable[name] for name in sorted(names & self.unreliable.keys())]
+        return f"it fails, but the assumption on line {places[0].line} could not be read" if places else ""
+
+    def parsed(self, parse: Callable[[str, dict[str, int]], _T], text: str) -> _T:
+        return parse(text.strip(), self.notation.arities)
+
+
+def _name(text: str) -> str:
+    try:
+        term = parse_term(text)
+    except ClaimError:
+        term = None
+    if term is None or term.op != "var":
+        raise Unreadable(f"{text.strip()[:40]!r} cannot be used as a name")
+    return str(term.value)

@@ -1,0 +1,81 @@
+"""A report in words, for the terminal and for the page."""
+
+from __future__ import annotations
+
+from textwrap import indent
+
+from proofs.documents.steps import Advice, Report, Step
+
+_LONGEST_LINE = 400
+
+
+def details(step: Step) -> list[tuple[str, str]]:
+    """How a step was read and where it fails, each with its heading."""
+    lines = [("read as", step.reading)] if step.reading else [("in", step.claim)] if step.claim else []
+    if step.reading and step.claim not in (step.reading, step.latex):
+        lines.append(("that is", step.claim))
+    if step.result and step.result.verdict == "refuted":
+        if point := step.counterexample:
+            lines.append(("fails at", ", ".join(f"{name} = {value}" for name, value in point.items())))
+        if step.result.undefined:
+            lines.append(("no value", step.result.undefined))
+        is_two_sided = len(step.result.values) == 2 and [
+            len(chain.terms) for chain in step.result.parsed.relations
+        ] == [2]
+        for side, (expression, value) in zip(
+            ("left", "right"), step.result.values if is_two_sided else (), strict=False
+        ):
+            lines.append((side, value))
+        lines += [("there", f"{expression} = {value}") for expression, value in step.result.values if not is_two_sided]
+    return lines
+
+
+def describe(step: Step) -> str:
+    cause, _, caret = step.reason.partition("\n")
+    lines = [f"{step.place}: {step.verdict}" + f": {cause}" * bool(cause)]
+    if caret:
+        lines.append(indent(caret, "  "))
+    elif step.verdict == "proved":
+        lines[0] += f": {_shortened(step.reading)}"
+    else:
+        lines += [f"    {heading:<9}{_shortened(text)}" for heading, text in details(step)]
+    return "\n".join("".join(c if c.isprintable() or c == "\n" else " " for c in line) for line in lines)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + "..."
+
+
+def as_comment(advice: Advice) -> str:
+    is_tex = advice.place.file.lower().endswith(("tex", ".ltx", ".sty"))
+    return f"% statproof: {advice.directive}" if is_tex else f"<!-- statproof: {advice.directive} -->"
+
+
+def advice_sections(report: Report) -> list[tuple[str, list[Advice]]]:
+    """The lines to add, under what they are for."""
+    sections = {
+        "Add these lines, each just before the line named:": False,
+        "With no directive in a document, no step is called wrong. Correct each of these, or if it is an equation to "
+        "solve, skip it:": True,
+    }
+    listed = (
+        (title, [line for line in report.advice if (line.directive == "skip") == skips])
+        for title, skips in sections.items()
+    )
+    return [(title, lines) for title, lines in listed if lines]
+
+
+def tally(report: Report) -> str:
+    counts, total = report.counts, len(report.steps)
+    verdicts = ", ".join(f"{counts[kind]} {kind}" for kind in list(counts)[:5] if counts[kind] or kind == "proved")
+    omitted = ", ".join(f"{counts[kind]} {kind}" for kind in list(counts)[5:] if counts[kind])
+    return (f"{total} step{'s' * (total != 1)}: {verdicts}" if total else "no steps found") + f"; {omitted}" * bool(
+        omitted
+    )
+
+
+def conclusion(report: Report) -> str:
+    lines = [f"{place}: {kind}: {reason}" for place, kind, reason in report.omissions if kind != "skipped"]
+    for title, advice in advice_sections(report):
+        lines += ["", title, *(f"    {line.place}: {as_comment(line)}" for line in advice)]
+    return "\n".join([*lines, *[""] * bool(lines), tally(report)])

@@ -1,0 +1,43 @@
+"""LaTeX mathematics, read into terms. What is ambiguous or unknown is refused, never guessed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from proofs.kernel.claims import Claim
+from proofs.kernel.terms import Term
+from proofs.syntax.definitions import Expansion, Unreadable
+from proofs.syntax.latex.cleaning import clean
+from proofs.syntax.latex.displays import take_apart
+from proofs.syntax.latex.grammar import Context
+from proofs.syntax.latex.macros import Macros
+from proofs.syntax.latex.statements import read_conditions, read_relation, read_side
+from proofs.syntax.latex.symbols import Symbols
+from proofs.syntax.latex.tokens import numbered, tokenize
+from proofs.syntax.latex.vocabulary import ARROWS
+
+
+def parse_latex(latex: str, functions: Iterable[str] = ()) -> Term | Claim:
+    r"""Read an expression, or a claim if it has a relation. `str` of the result is in the claim language.
+
+    `functions` names the letters that are functions. Notation with no certain meaning raises `InputError`.
+
+    >>> print(parse_latex(r"\frac{\phi^2(w)}{1 - \Phi(w)} - g'(w)", functions=["g"]))
+    phi(w)^2/(1 - Phi(w)) - diff(g(w), w)
+    """
+    tokens = [
+        token for token in Macros().expand(tokenize(numbered(latex))) if token not in (r"\[", r"\]", r"\(", r"\)")
+    ]
+    passages = take_apart(clean(tokens))
+    if len(passages) != 1 or len(passages[0].chains) > 2:
+        raise Unreadable("this is not one expression or one claim")
+    (passage,) = passages
+    if passage.doubt:
+        raise Unreadable(passage.doubt)
+    context, expand = Context(Symbols(functions=frozenset(functions))), Expansion({})
+    if not (passage.arrows or passage.chains[0].signs or passage.conditions):
+        return expand(read_side(passage.chains[0].sides[0], context))
+    relations = tuple(read_relation(chain, context) for chain in passage.chains)
+    conditions = tuple(chain for tokens in passage.conditions for chain in read_conditions(tokens, context))
+    arrow = passage.arrows[0] if passage.arrows else ""
+    return Claim(relations[::-1] if arrow == r"\impliedby" else relations, conditions, ARROWS.get(arrow)).map(expand)

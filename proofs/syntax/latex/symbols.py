@@ -1,0 +1,53 @@
+"""The symbol table: what a document has said so far about its names."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from proofs.syntax.definitions import Definition
+from proofs.syntax.latex.tokens import VISIBLE_OPENERS, Tokens
+from proofs.syntax.latex.vocabulary import letter, word_in
+
+Key = tuple[str, ...]
+_SAME = dict.fromkeys(VISIBLE_OPENERS, "(") | dict.fromkeys(("]", r"\}"), ")") | {r"\mid": "|"}
+
+
+@dataclass
+class Symbols:
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+    # Functions that are declared but not defined.
+    functions: frozenset[str] = frozenset()
+    # Names that an assumption shows to be numbers.
+    variables: set[str] = field(default_factory=set)
+    # Names that were seen with an argument, as in f(x), and so are no factor in f(x + 1).
+    seen_as_functions: set[str] = field(default_factory=set)
+    # Left sides that are matched as written, by their first token, each with the name that it is defined under.
+    labels: dict[str, dict[Key, str]] = field(default_factory=dict)
+    # Whether E, Var and Cov can be read.
+    has_moments: bool = False
+
+    def knows(self, name: str) -> bool:
+        return name in self.definitions or name in self.functions or name in self.variables
+
+    def parameters(self, name: str) -> tuple[str, ...]:
+        return self.definitions[name].parameters if name in self.definitions else ()
+
+    def is_function(self, name: str) -> bool:
+        return name in self.functions or bool(self.parameters(name))
+
+    def add_label(self, tokens: Tokens, name: str) -> None:
+        self.labels.setdefault(_plain(tokens[0]), {})[tuple(map(_plain, tokens))] = name
+
+    def label_at(self, tokens: Tokens, at: int) -> tuple[str, int]:
+        """The longest label that starts here, with its length."""
+        found = "", 0
+        for key, name in self.labels.get(_plain(tokens[at]), {}).items() if self.labels else ():
+            if len(key) > found[1] and tuple(map(_plain, tokens[at : at + len(key)])) == key:
+                found = name, len(key)
+        return found
+
+
+def _plain(token: str) -> str:
+    """A label is the same in any brackets, upright or not."""
+    return _SAME.get(token) or word_in(token, r"\mathrm", r"\mathit") or letter(token[:1]) or token

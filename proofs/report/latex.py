@@ -44,10 +44,17 @@ def read_mathematics(text: str, functions: Mapping[str, int] = NO_FUNCTIONS) -> 
     return parse_claim(text, functions) if is_claim else parse_term(text, functions)
 
 
-def display(mathematics: Mathematics, end: str = "", tag: str = "", width: float = ARTICLE_WIDTH) -> str:
-    """A displayed formula, in as many rows as `width` ems need. `end` is its punctuation and `tag` its number."""
+def display(
+    mathematics: Mathematics, end: str = "", tag: str = "", width: float = ARTICLE_WIDTH, left: str = ""
+) -> str:
+    """A displayed formula, in as many rows as `width` ems need.
+
+    `end` is its punctuation and `tag` its number. `left` is LaTeX for a name to which the formula is set equal.
+    """
     room = width - (solid(tag).width + 2 if tag else 0)
-    first, *rest = parts = _parts(mathematics, Typesetter(widest=0.66 * room))
+    parts = _parts(mathematics, Typesetter(widest=0.66 * room))
+    if left:
+        parts[:1] = [solid(left), _signed("=", parts[0])]
     closing = end + (rf" \tag{{{tag}}}" if tag else "")
     if joined(parts).width <= room:
         return f"\\[ {joined(parts).tex}{closing} \\]"
@@ -55,7 +62,7 @@ def display(mathematics: Mathematics, end: str = "", tag: str = "", width: float
         return (
             "\\begin{multline*}\n" + f"{joined(parts[:-1]).tex} \\\\\n{parts[-1].tex}{closing}\n" + r"\end{multline*}"
         )
-    return "\\begin{align*}\n" + " \\\\\n".join(aligned(first, rest, room)) + closing + "\n\\end{align*}"
+    return "\\begin{align*}\n" + " \\\\\n".join(aligned(parts[0], parts[1:], room)) + closing + "\n\\end{align*}"
 
 
 def side_by_side(formulas: Iterable[Mathematics], width: float = ARTICLE_WIDTH) -> str:

@@ -45,6 +45,10 @@ def test_a_derivative_of_a_named_function_is_primed():
     assert to_latex(parse_term("diff(g(w), w, 2)", {"g": 1})) == "g''(w)"
 
 
+def test_a_display_takes_a_name_in_latex():
+    assert display(parse_term("1/n"), ".", left=r"\operatorname{bias}") == r"\[ \operatorname{bias} = \frac{1}{n}. \]"
+
+
 def test_different_names_never_print_alike():
     names = "n1 n_1 x_bar xbar x_hat_1 x_1_hat e d gamma_E s_xy s_mu theta_star_0 rate a_b_c x_ x__1".split()
     assert len({name_to_latex(name) for name in names} | {to_latex("euler_gamma")}) == len(names) + 1

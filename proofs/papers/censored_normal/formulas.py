@@ -21,16 +21,16 @@ class Formulas:
         model = Model("phi((x - mu)/sigma)/sigma", params=["mu"], known=["sigma > 0"]).observed(censor_right="M")
         theory: Any = Derivation(model)  # no formula of this model is None
         mu, sigma, threshold = (theory.symbols[name] for name in ("mu", "sigma", "M"))
-        w, n_1, total = sp.symbols("w n_1 A", real=True)
+        w, total = sp.symbols("w A", real=True)
 
         def in_w(expression: sp.Expr) -> sp.Expr:
-            tidied = to_sympy(theory.term(expression), theory.symbols | {"n1": n_1, "n": theory.n})
+            tidied = to_sympy(theory.term(expression), theory.symbols | {"n_1": theory.n1, "n": theory.n})
             return tidied.subs(threshold, mu + sigma * w)
 
         self.density = model.density
         self.censored = in_w(theory.censored["right"].probability)
         self.censored_slope = in_w(theory.censored["right"].probability.diff(mu))
-        self.count_estimator = theory.count_estimator.subs(theory.n1, n_1)
+        self.count_estimator = theory.count_estimator
         self.count_variance = in_w(theory.count_variance) / theory.n
         self.loglikelihood = in_w(theory.loglikelihood)
         self.score = in_w(theory.score[0])
@@ -41,7 +41,7 @@ class Formulas:
         self.information = in_w(theory.information[0])
         self.variance = 1 / (theory.n * self.information)
         self.ratio = in_w(theory.variance_ratio)
-        self._spelled_out = {w: (threshold - mu) / sigma, self.em_map.atoms(sp.Indexed).pop(): total / n_1}
+        self._spelled_out = {w: (threshold - mu) / sigma, self.em_map.atoms(sp.Indexed).pop(): total / theory.n1}
 
     def compiled(self, formula: sp.Expr, /, *names: str, **fixed: float) -> Callable[..., Any]:
         """For NumPy, with each exact value replaced by their mean A/n_1.

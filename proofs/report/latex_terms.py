@@ -27,6 +27,7 @@ _REACHING = frozenset({"sum", "prod", "diff", "limit", "loggamma"})
 _FUNCTION_LIKE = re.compile(r"(?:phi|varphi|Phi|Gamma|psi|B|E|P|Var|Cov)(?:_.*)?")
 _OPENS_BRACKET = re.compile(r"(?:\\left|\\[Bb]igl)?\(")
 _SPACED_AFTER, _SPACED_BEFORE = (r"\mathit", r"\sqrt"), (r"\mathit", r"\mathrm")
+_BRACKETED_NAME = re.compile(r"\([^() ]*\^\{[^()]*\}\)\^")  # x (t^*)^2 could be a function's value
 _WIDEST_EXPONENT = 7.5
 _DIGITS_IN_A_PIECE = 20
 
@@ -261,4 +262,4 @@ def _needs_dot(before: Term | Box, left: str, right: str) -> bool:
     while isinstance(before, Term) and before.op in ("mul", "pow"):
         before = before.args[-1 if before.op == "mul" else 0]
     is_name = isinstance(before, Term) and before.op == "var" and _FUNCTION_LIKE.fullmatch(before.value)
-    return bool(is_name and _OPENS_BRACKET.match(right))
+    return bool((is_name and _OPENS_BRACKET.match(right)) or _BRACKETED_NAME.match(right))

@@ -30,9 +30,6 @@ def as_text(lines: Sequence[Line], width: int = 100) -> str:
 
 
 def as_latex(lines: Sequence[Line]) -> str:
-    from proofs.report.latex import escape, to_latex
+    from proofs.report.latex import paragraph
 
-    return "\n\n".join(
-        "".join(escape(part) if isinstance(part, str) else f"${to_latex(part)}$" for part in line.parts)
-        for line in lines
-    )
+    return "\n\n".join(paragraph(line.parts) for line in lines)

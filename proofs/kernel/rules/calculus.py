@@ -16,11 +16,11 @@ from proofs.kernel.steps import Step
 from proofs.kernel.terms import INFINITY, ONE, OVER_DATA, Term, is_infinite, replace, subterms
 
 
-def inside(context: Context, node: Term, step: Step) -> Rewritten:
-    """The body equals `body` on all that the binder looks at: an integral's range, the values of a sum's
-    index, or an open interval that has a derivative's or limit's point in it or, for a limit, at an end."""
+def region_inside(context: Context, node: Term, step: Step) -> tuple[list[Goal], Context]:
+    """All that a binder looks at: an integral's range, the values of a sum's index, or an open interval
+    that has the point of a derivative or a limit in it or, for a one-sided limit, at its end."""
     require(node.op in ("diff", "limit", "integral", *OVER_DATA), f"{node} binds no variable")
-    old, x, *rest = context.opened(node).args
+    _, x, *rest = context.opened(node).args
     premises: list[Goal] = []
     if node.op in OVER_DATA:
         require(rest[0] is ONE and rest[1].op == "var", f"{node} is not written out")
@@ -39,7 +39,13 @@ def inside(context: Context, node: Term, step: Step) -> Rewritten:
                 premises += needs + [Sign(known, *fact) for fact in between(low, point, high)]
         if node.op == "limit" and not is_infinite(rest[0]):
             region = region.assuming([(gap(x, rest[0]), NONZERO)])
-    new = steps.term(step, "body")
+    return premises, region
+
+
+def inside(context: Context, node: Term, step: Step) -> Rewritten:
+    """The body equals `body` on all that the binder looks at."""
+    premises, region = region_inside(context, node, step)
+    (old, x, *rest), new = context.opened(node).args, steps.term(step, "body")
     return Term(node.op, (new, x, *rest)), [*premises, holds(region, old, "=", new)]
 
 

@@ -33,7 +33,7 @@ def cover(goal: Sign, step: Step) -> list[Goal]:
     sides = steps.field(step, "box", list)
     names = tuple(steps.name(side, "variable") for side in sides)
     box = tuple((steps.rational(side, "low"), steps.rational(side, "high")) for side in sides)
-    require(len(set(names)) == len(names) and goal.term.free <= set(names), "the box leaves out a variable")
+    require(names and len(set(names)) == len(names) and goal.term.free <= set(names), "the box leaves out a variable")
     order, bits = steps.whole(step, "order", 1, MAX_ORDER), steps.whole(step, "bits", 32, MAX_BITS)
     pieces, pending = steps.field(step, "pieces", str), [box]
     require(len(pieces) <= 2 * MAX_PIECES, "there are too many pieces")

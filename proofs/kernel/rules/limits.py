@@ -92,10 +92,9 @@ def no_limit(goal: Undefined, step: Step) -> list[Goal]:
 
 
 def part(goal: Undefined, step: Step) -> list[Goal]:
-    """A subterm outside any binder's body has no value."""
-    node = steps.term(step, "part")
-    require(node is not goal.term and node in subterms(goal.term, into_binders=False), "the term has no such part")
-    return [Undefined(goal.context, node)]
+    """A subterm outside any binder's body has no value. `place` counts them, inner ones first."""
+    parts = list(subterms(goal.term, into_binders=False))[:-1]
+    return [Undefined(goal.context, parts[steps.whole(step, "place", 0, len(parts) - 1)])]
 
 
 def domain(goal: Undefined, step: Step) -> list[Goal]:

@@ -1,0 +1,140 @@
+"""Changes of variable that leave a lemma with fewer variables, or with no functions in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+from proofs.kernel.context import Context, Fact, context_of
+from proofs.kernel.errors import Rejected
+from proofs.kernel.functions import FUNCTIONS
+from proofs.kernel.goals import Sign, gap
+from proofs.kernel.intervals import DOWN, UP
+from proofs.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, raised, signs_of, times
+from proofs.kernel.terms import OVER_DATA, Term, fresh_name, number, replace, substitute, variable
+from proofs.search.algebraic import Step, facts_as_steps
+from proofs.search.forms import expanded, factored, is_root, nodes, polynomial_views, tidy
+from proofs.search.sampling import related
+from proofs.search.solving import inverses, is_plainly_defined, rounded
+
+
+def instance(lemma: Term, given: list[Fact], values: Mapping[str, Term]) -> Step:
+    return {"rule": "instance", "lemma": lemma, "given": facts_as_steps(given), "with": dict(values)}
+
+
+def bounds_of(context: Context, term: Term, name: str) -> list[Fact]:
+    """What is evident about the term, said of a new variable."""
+    span, x, facts = context.interval(term), variable(name), []
+    for end, side, is_open in ((span.low, -1, span.low_open), (span.high, 1, span.high_open)):
+        if end is not DOWN and end is not UP:
+            bound = number(rounded(end, side))
+            facts.append((gap(x, bound) if side < 0 else gap(bound, x), POSITIVE if is_open else NONNEGATIVE))
+    return facts + [(x, NONZERO)] * (span.signs == NONZERO)
+
+
+def _essential(context: Context, term: Term) -> int:
+    """The most variables that a factor of unknown sign has."""
+    factors = factored(context, term).factors
+    return max((len(p.free) for p, _ in factors if context.signs(p) & NONZERO == NONZERO), default=0)
+
+
+def _reduced(context: Context, fact: Fact) -> Fact:
+    """The fact without its factors of known sign."""
+    form = factored(context, fact[0])
+    unknown = [(p, k) for p, k in form.factors if context.signs(p) not in (POSITIVE, NEGATIVE)]
+    if len(unknown) != 1 or abs(unknown[0][1]) != 1:
+        return fact
+    sign = signs_of(form.constant)
+    for factor, exponent in set(form.factors) - set(unknown):
+        sign = times(sign, raised(context.signs(factor), exponent))
+    return unknown[0][0], times(sign, fact[1])
+
+
+def substitutions(goal: Sign) -> Iterator[Step]:
+    """Name an argument of a function, a ratio or a difference, and solve for one of its variables."""
+    context, term = goal.context, goal.term
+    if term.ops & OVER_DATA:
+        return
+    arguments = [node.args[-1] for node in nodes(term, *FUNCTIONS, "polygamma") if len(node.free) > 1]
+    arguments.sort(key=lambda argument: -len(argument.free))
+    pairs = list(combinations(map(variable, sorted(term.free)), 2))
+    arguments += [x / y for x, y in pairs if context.shows(y, NONZERO)] + [x - y for x, y in pairs]
+    arguments += [x * y for x, y in pairs if context.shows(y, NONZERO)]
+    before = _essential(context, term)
+    for argument in list(dict.fromkeys(arguments))[:12]:
+        for name in sorted(argument.free):
+            try:
+                found = _substituted(goal, argument, name)
+                if found and _essential(found[1], found[0]["lemma"]) < before:
+                    yield found[0]
+                    return
+            except Rejected:
+                continue
+            if found:
+                break
+
+
+def _substituted(goal: Sign, argument: Term, name: str) -> tuple[Step, Context] | None:
+    context = goal.context
+    new = fresh_name("w" if goal.term.ops & {"Phi", "phi"} else "u", goal.term.free | context.names)
+    facts = [fact for fact in related(context, goal.term.free)[1] if not fact[0].ops & OVER_DATA]
+    given = [fact for fact in facts if name not in fact[0].free] + bounds_of(context, argument, new)
+    general = context_of(tuple(given))
+    solutions = inverses(general, argument, name, variable(new))
+    solution = next((found for found in solutions if is_plainly_defined(general, found)), None)
+    if solution is None:
+        return None
+    for term, signs in (fact for fact in facts if name in fact[0].free):
+        fact = _reduced(general, (expanded(general, substitute(term, {name: solution})), signs))
+        if not general.shows(*fact):
+            given.append(fact)
+            general = general.assuming([fact])
+    lemma = tidy(general, substitute(goal.term, {name: solution}))
+    used = related(general, lemma.free)[1]
+    return instance(lemma, used, {new: tidy(context, argument)}), general
+
+
+def radicals(goal: Sign) -> Iterator[Step]:
+    """Name the root of a variable, so that the variable is a power of the new one."""
+    for atom in polynomial_views(goal.context, goal.term):
+        if is_root(atom) and atom.args[0].op == "var" and not goal.term.ops & OVER_DATA:
+            if found := _substituted(goal, atom, atom.args[0].value):
+                yield found[0]
+            return
+
+
+def abstractions(goal: Sign) -> Iterator[Step]:
+    """Forget all about each function or sum but its range."""
+    context, form = goal.context, expanded(goal.context, goal.term)
+    atoms = [atom for atom in polynomial_views(context, goal.term) if atom.op != "var"]
+    if not atoms or len(atoms) > 4:
+        return
+    names: dict[Term, Term] = {}
+    for atom in atoms:
+        names[atom] = variable(fresh_name("u", form.free.union(context.names, *[new.free for new in names.values()])))
+    lemma = _in_atoms(context, form, names)
+    given = [fact for atom, new in names.items() for fact in bounds_of(context, atom, new.value)]
+    given += [(replace(term, names), signs) for term, signs in context.facts]
+    given = [fact for fact in given if not fact[0].ops & OVER_DATA and fact[1] != ANY]
+    used = related(context_of(tuple(dict.fromkeys(given))), lemma.free)[1]
+    if not lemma.ops & OVER_DATA:
+        yield instance(lemma, used, {new.value: atom for atom, new in names.items()})
+
+
+def _in_atoms(context: Context, form: Term, names: dict[Term, Term]) -> Term:
+    """The form with its atoms renamed. A power of exp(a) is written exp(k*a), so it is looked for."""
+    renamed = dict(names)
+    for node in nodes(form, "exp"):
+        for atom in (atom for atom in names if atom.op == "exp" and node not in names):
+            multiple = expanded(context, node.args[0] / atom.args[0]).rational
+            if multiple is not None and multiple.q == 1:
+                renamed[node] = names[atom] ** multiple
+    return replace(form, renamed)
+
+
+def denials(context: Context) -> Iterator[tuple[Fact, Step]]:
+    """To show that a context has no point: the opposite of one fact, as a lemma from the others."""
+    facts = [fact for fact in context.facts if not fact[0].ops & OVER_DATA]
+    for term, signs in reversed(facts):
+        others = context_of(tuple(fact for fact in facts if fact != (term, signs)))
+        yield (term, ANY & ~signs), instance(term, related(others, term.free)[1], {})

@@ -1,0 +1,203 @@
+"""The proof that a person would write: isolate a function, differentiate, and start from one end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from proofs.kernel.context import Context
+from proofs.kernel.derivatives import derivative, require_independent
+from proofs.kernel.domains import requirements
+from proofs.kernel.errors import Rejected
+from proofs.kernel.goals import Sign, gap
+from proofs.kernel.parser import parse_end
+from proofs.kernel.polynomials import linear_form
+from proofs.kernel.signs import (
+    ANY,
+    NIL,
+    NONNEGATIVE,
+    NONZERO,
+    OPERATOR_OF,
+    POSITIVE,
+    times,
+    within,
+)
+from proofs.kernel.terms import INFINITY, ONE, ZERO, Term, apply, is_infinite, plug, product, total, variable
+from proofs.search.algebraic import Step, at_roots, combine, split_by_sign
+from proofs.search.forms import expanded, factored, is_root, is_zero, nodes, polynomial_views, power_of, tidy
+from proofs.search.sampling import observed, strict_sign
+from proofs.search.solving import Range, range_of
+
+if TYPE_CHECKING:
+    from proofs.search.prover import Prover
+
+# Differentiating removes these from a term in which they stand alone.
+_PRIMITIVES = frozenset({"log", "atan", "asin", "Phi", "erf", "erfc", "loggamma"})
+
+
+def variables_to_vary(goal: Sign) -> list[str]:
+    def is_free_to_vary(name: str) -> bool:
+        try:
+            require_independent(goal.term, name)
+        except Rejected:
+            return False
+        return True
+
+    return sorted(filter(is_free_to_vary, goal.term.free))
+
+
+def isolations(goal: Sign, name: str) -> list[tuple[Term, Term]]:
+    """Pairs (d, g) with term = d*g, where d is the leading coefficient of an atom, simplest slope first."""
+    context, found = goal.context, []
+    views = {atom: view for atom, view in polynomial_views(context, goal.term).items() if name in atom.free}
+    for atom, view in views.items():
+        lead = view[-1]
+        if is_root(atom) or name not in lead.free or not (atom.op in _PRIMITIVES or len(views) > 1):
+            continue
+        terms = [product([tidy(context, c / lead), power_of(atom, k)]) for k, c in enumerate(view) if c is not ZERO]
+        found.append((lead, total(_signed(term) for term in reversed(terms))))
+    return found
+
+
+def _signed(term: Term) -> Term:
+    if term.op == "mul" and term.args[0].op == "neg":
+        return -product([term.args[0].args[0], *term.args[1:]])
+    return term
+
+
+def difficulty(context: Context, term: Term, name: str) -> tuple[int, int]:
+    """How far the hardest factor is from a polynomial in the variable."""
+    worst = (0, 0)
+    for factor, _ in factored(context, term).factors:
+        if name in factor.free and context.signs(factor) & NONZERO == NONZERO:
+            views = polynomial_views(context, factor)
+            hard = [(atom, view) for atom, view in views.items() if name in atom.free and atom.op != "var"]
+            weight = sum((1 if is_root(atom) else 3) * len(view) for atom, view in hard) if len(views) > 1 else 0
+            worst = max(worst, (weight, factor.size))
+    return worst
+
+
+def differentiations(prover: Prover, goal: Sign, is_polynomial: bool) -> Iterator[Step]:
+    """Differentiate the term, or what isolating an atom makes of it, in the order of what is left."""
+    context, options = goal.context, []
+    for name in variables_to_vary(goal):
+        for divisor, function in [(ONE, goal.term), *(isolations(goal, name) if is_polynomial else [])]:
+            options.append((difficulty(context, derivative(function, name), name), name, divisor, function))
+    for _, name, divisor, function in sorted(options, key=lambda option: option[0]):
+        if divisor is ONE:
+            yield from monotone_steps(prover, goal, name)
+        elif sign := strict_sign(context, divisor):
+            inner = Sign(context, function, times(sign, goal.signs))
+            if (distance := _vanishing_end(context, divisor, name)) is not None:
+                yield split_by_sign(context, distance, apart=True)
+            elif next(monotone_steps(prover, inner, name), None):
+                prover.to_differentiate[function] = name
+                yield combine(divisor * function, [(divisor, sign), (function, inner.signs)])
+        else:
+            yield from at_roots(goal._replace(signs=goal.signs & NONZERO), divisor, [name])
+
+
+def _vanishing_end(context: Context, term: Term, name: str) -> Term | None:
+    span = range_of(context, name)
+    for end, is_closed in ((span.low, span.low_closed), (span.high, span.high_closed)):
+        if is_closed and is_zero(context.without(name), plug(term, {name: end})):
+            return gap(variable(name), end)
+    return None
+
+
+def monotone_steps(prover: Prover, goal: Sign, name: str) -> Iterator[Step]:
+    """Start from the end that the slope points away from; where the slope changes sign, split there."""
+    context, slope = goal.context, derivative(goal.term, name)
+    span = range_of(context, name)
+    if goal.signs == NIL:
+        if is_zero(context, slope) or observed(context, slope) == NIL:
+            for from_low in sorted((True, False), key=lambda low: is_infinite(span.low if low else span.high)):
+                yield from _from_end(prover, goal, name, span, from_low, NIL)
+            yield split_by_sign(context, gap(variable(name), _inner_point(span)), apart=False)
+        return
+    if sign := strict_sign(context, slope):
+        yield from _from_end(prover, goal, name, span, sign == goal.signs & NONZERO, sign)
+        return
+    yield from at_roots(goal, slope, [name])
+    for factor, exponent in factored(context, slope).factors:
+        if exponent % 2 and name not in factor.free and observed(context, factor) == ANY:
+            yield split_by_sign(context, factor, apart=False)
+            return
+
+
+def _inner_point(span: Range) -> Term:
+    if is_infinite(span.low):
+        return ZERO if is_infinite(span.high) else span.high - 1
+    return (ONE if span.low is ZERO else span.low + 1) if is_infinite(span.high) else (span.low + span.high) / 2
+
+
+def _from_end(prover: Prover, goal: Sign, name: str, span: Range, from_low: bool, slope: int) -> Iterator[Step]:
+    context, x, outer = goal.context, variable(name), goal.context.without(name)
+    anchor = span.low if from_low else span.high
+    step: Step = {"rule": "monotone", "variable": x, "low": span.low, "high": span.high}
+    step["anchor"] = "low" if from_low else "high"
+    value = None if is_infinite(anchor) else plug(goal.term, {name: anchor})
+    if value is None or not _looks_defined(outer, value):
+        side = 0 if is_infinite(anchor) else 1 if from_low else -1
+        value = step["limit"] = prover.evaluator.value_or_none(outer, apply("limit", goal.term, x, anchor, side))
+        if value is None or is_infinite(value):
+            return
+    start = NIL if is_zero(outer, value) else observed(outer, value) | (goal.signs & NIL)
+    if not start or not within(start, goal.signs | NIL):
+        return
+    is_closed = span.low_closed if from_low else span.high_closed
+    if start & NIL and is_closed and not goal.signs & NIL:
+        if start != NIL:
+            yield split_by_sign(context, gap(x, anchor), apart=True)
+        return
+    step |= {"start": OPERATOR_OF[start], "distance": OPERATOR_OF[NONNEGATIVE if is_closed else POSITIVE]}
+    if goal.signs & NIL or not start & NIL:
+        yield step | {"slope": OPERATOR_OF[slope | NIL]}
+        if goal.signs & NIL or not value.free:
+            return
+        step["start"] = OPERATOR_OF[start | NIL]
+    yield step | {"slope": OPERATOR_OF[slope]}
+    point = _inner_point(span)
+    for strict in (point, _inner_point(Range(point, span.high))):
+        if not is_zero(outer, plug(derivative(goal.term, name), {name: strict})):
+            yield step | {"slope": OPERATOR_OF[slope | NIL], "strict": expanded(outer, strict)}
+            return
+
+
+def _looks_defined(context: Context, term: Term) -> bool:
+    return all(
+        inner.signs(condition) & signs
+        and within(observed(inner, condition), signs)
+        and (signs & NIL or not is_zero(inner, condition))
+        for inner, (condition, signs) in requirements(context, term)
+    )
+
+
+def comparisons(goal: Sign, form: Term) -> Iterator[Step]:
+    """Take logarithms or squares of both sides of a form of the term, or take off a function that they share."""
+    context = goal.context
+    summands = form.args if form.op == "add" else ()
+    left = total(term for term in summands if term.op != "neg")
+    right = total(term.args[0] for term in summands if term.op == "neg")
+    if left is ZERO or right is ZERO:
+        return
+    step: Step = {"rule": "compare", "left": left, "right": right, "low": ZERO, "high": INFINITY}
+    if left.op == right.op and left.op in ("Phi", "erf", "atan", "exp", "log", "digamma", "sqrt"):
+        step |= {"left": left.args[0], "right": right.args[0], "undo": True}
+        whole_line = {"low": -INFINITY} if left.op in ("Phi", "erf", "atan", "exp") else {}
+        yield step | whole_line | {"function": apply(left.op, variable("z"))}
+    elif goal.signs == NIL and all(term.ops & {"log"} for term in summands if term.free):
+        yield step | {"function": parse_end("exp(z)"), "low": -INFINITY}
+    elif strict_sign(context, left) == strict_sign(context, right) == POSITIVE:
+        if not form.ops & {"Phi", "erf", "erfc", "log"} and any(
+            map(_has_simpler_logarithm, nodes(form, "exp", "gamma", "pow"))
+        ):
+            yield step | {"function": parse_end("log(z)")}
+        if "sqrt" in form.ops and (goal.signs == NIL or len(nodes(form, "sqrt")) > 1):
+            yield step | {"function": parse_end("z^2")}
+
+
+def _has_simpler_logarithm(node: Term) -> bool:
+    if node.op == "exp":
+        return any(atom.op != "var" for atom in linear_form(node.args[0]) if atom.free)
+    return node.op == "gamma" or node.args[1].rational is None or node.args[1].rational.q > 2

@@ -1,0 +1,136 @@
+"""Rewritings that might evaluate an integral, the most readable first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from proofs.kernel.context import Context
+from proofs.kernel.derivatives import derivative, differentiated
+from proofs.kernel.domains import requirements
+from proofs.kernel.errors import Rejected
+from proofs.kernel.goals import gap
+from proofs.kernel.rules.integrals import over
+from proofs.kernel.rules.monotone import between, finite
+from proofs.kernel.scale import NeedSign
+from proofs.kernel.signs import NEGATIVE, NIL, NONZERO, POSITIVE
+from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ONE, ZERO, Term, apply, is_infinite, substitute, variable
+from proofs.search import antiderivatives, tables
+from proofs.search.algebraic import Step
+from proofs.search.forms import expanded, is_zero, nodes, tidy
+from proofs.search.sampling import observed, strict_sign
+from proofs.search.solving import inverses, is_plainly_defined, roots
+
+if TYPE_CHECKING:
+    from proofs.search.evaluation import Evaluator
+
+
+def rewritings(evaluator: Evaluator, context: Context, node: Term) -> Iterator[Step]:
+    body, t, low, high = context.opened(node).args
+    width = gap(high, low) if len(finite(low, high)) == 2 else None
+    if low is INFINITY or high is MINUS_INFINITY or (width and context.signs(width) == NEGATIVE):
+        yield {"by": "reverse"}
+        return
+    if width and is_zero(context, width):
+        yield {"by": "empty"}
+        return
+    is_ordered = width is None or context.signs(width) == POSITIVE or observed(context, width) == POSITIVE
+    inside = over(context, low, t, high)[1] if is_ordered else context
+    for point in singular_points(inside, body, t) if is_ordered else ():
+        yield {"by": "split", "point": point}
+        return
+    integrand = differentiated(body)
+    function = antiderivatives.by_coefficients(inside, integrand, t.value)
+    yield from _by_antiderivative(context, function, t, low, high, is_ordered)
+    if not is_ordered:
+        assert width
+        raise NeedSign(width)
+    yield from tables.matches(inside, integrand, t, low, high)
+    if evaluator.chain.count("substitution") < 2:
+        yield from _substitutions(evaluator, context, inside, integrand, (t, low, high))
+    if "linear" not in evaluator.chain and len(parts := tables.summands(inside, integrand, t.value)) > 1:
+        yield {"by": "linear", "parts": [{"times": multiple, "of": part} for multiple, part in parts]}
+    if function is None and evaluator.prover.effort > 1 and not evaluator.chain:
+        function = antiderivatives.by_sympy(inside, integrand, t.value)
+        yield from _by_antiderivative(context, function, t, low, high, is_ordered)
+
+
+def singular_points(inside: Context, body: Term, t: Term) -> Iterator[Term]:
+    """Places strictly inside the range where the integrand may have a corner, or no value."""
+    conditions = [term for _, (term, _) in requirements(inside, body, frozenset([t.value])) if t.value in term.free]
+    for condition in conditions:
+        for root in roots(inside, condition, t.value):
+            if observed(inside, gap(t, root)) & NONZERO == NONZERO or (not root.free and inside.signs(t - root) & NIL):
+                yield root
+
+
+def _by_antiderivative(
+    context: Context, function: Term | None, t: Term, low: Term, high: Term, is_ordered: bool
+) -> Iterator[Step]:
+    if function is None:
+        return
+    for ends in dict.fromkeys([(MINUS_INFINITY, INFINITY), (ZERO, INFINITY), *[(low, high)] * is_ordered]):
+        region = context.assuming(between(ends[0], t, ends[1]))
+        if ends == (low, high) or not requirements(region, function, frozenset([t.value])):
+            yield {"by": "antiderivative", "function": function, "low": ends[0], "high": ends[1]}
+
+
+def _new_variables(inside: Context, integrand: Term, name: str) -> Iterator[tuple[Term, bool]]:
+    """Functions of the variable to call u, and whether it is u/(1 + u) that makes a Beta integral."""
+    form = expanded(inside, integrand)
+    for node in nodes(integrand, "phi") + nodes(integrand, "Phi"):
+        if name in node.free:
+            yield node.args[0], False
+    for exponent in tables.exponents(inside, integrand, name):
+        yield exponent, False
+    for node in reversed(nodes(integrand, "pow", "inv", "sqrt", "log") + nodes(form, "log")):
+        base = node.args[0]
+        base = base.args[0] if node.op == "inv" and base.op == "pow" else base
+        if base.op == "add" and name in base.free:
+            constant = [arg for arg in base.args if name not in arg.free]
+            if len(constant) == 1:
+                yield base / constant[0] - 1, True
+                yield ONE - base / constant[0], False
+    for node in nodes(form, "log", "exp", "sqrt", "atan", "asin"):
+        if name in node.free:
+            yield node, False
+
+
+def _substitutions(
+    evaluator: Evaluator, context: Context, inside: Context, integrand: Term, span: tuple[Term, Term, Term]
+) -> Iterator[Step]:
+    t, low, high = span
+    tried = {t}
+    for new, is_beta in _new_variables(inside, integrand, t.value):
+        try:
+            new = tidy(inside, new)
+            if (key := new / (new + 1) if is_beta else new) in tried or len(tried) > 8:
+                continue
+            tried.add(key)
+            if (direction := strict_sign(inside, derivative(new, t.value))) == 0:
+                for root in roots(inside, derivative(new, t.value), t.value):
+                    if observed(inside, gap(t, root)) & NONZERO == NONZERO:
+                        yield {"by": "split", "point": root}
+                continue
+            limits = [
+                apply("limit", key, t, end, 0 if is_infinite(end) else side) for end, side in ((low, 1), (high, -1))
+            ]
+            ends = [evaluator.value(context, limit) for limit in limits][:: 1 if direction == POSITIVE else -1]
+            region = over(context, ends[0], t, ends[1])[1]
+            # Solve for the old variable under a name that no text can spell, then call the new one t.
+            renamed = substitute(new, {t.value: variable("#")})
+            for change in inverses(region, renamed, "#", t / (ONE - t) if is_beta else t):
+                if is_plainly_defined(region, change) and strict_sign(region, derivative(change, t.value)) == direction:
+                    change = tidy(region, change)
+                    slope = derivative(change if direction == POSITIVE else -change, t.value)
+                    result = tidy(region, substitute(integrand, {t.value: change}) * slope)
+                    step = {
+                        "by": "substitution",
+                        "change": change,
+                        "integrand": result,
+                        "rising": direction == POSITIVE,
+                    }
+                    yield step | {"low": ends[0], "high": ends[1]}
+                    break
+        except Rejected:
+            continue

@@ -1,0 +1,111 @@
+"""The order of work on one claim: look for an easy counterexample, then a proof, then harder for each."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from flint import ctx
+
+from proofs.kernel.checker import VERSION, goals_of
+from proofs.kernel.claims import Claim
+from proofs.kernel.context import PRECISION
+from proofs.kernel.errors import InputError, Rejected
+from proofs.kernel.goals import Sign
+from proofs.kernel.points import context_for, require_plain_sums
+from proofs.kernel.signs import NEGATIVE
+from proofs.kernel.terms import ONE, Term
+from proofs.search.algebraic import Step
+from proofs.search.prover import Hint, Prover
+from proofs.search.refuting import Instance, instances
+
+RECURSION_LIMIT = 20_000
+
+
+class _Refuted(BaseException):
+    """Unwinds a proof search that has stumbled on a counterexample."""
+
+
+@contextmanager
+def room_to_work() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
+    try:
+        with ctx.workprec(PRECISION):
+            yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+class Search:
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.prover = claim, Prover(self._follow)
+        self.lacks_witness = False
+        self._instances: list[Instance] = []
+        self._is_refuting = False
+
+    def certificate(self) -> Step | None:
+        """A certificate whose terms are not yet text. Raises `Rejected` if the claim is beyond the kernel."""
+        require_plain_sums(self.claim)
+        self._instances = list(instances(self.prover, self.claim))
+        try:
+            start = self._witness()
+            for _ in range(2) if start is not None else ():
+                self._refute("quick_points")
+                if proof := self._proof(start or {}):
+                    return proof
+                self._refute("far_points")
+                self.prover.try_harder()
+        except _Refuted as found:
+            return found.args[0]  # type: ignore[no-any-return]
+        return None
+
+    def _witness(self) -> Step | None:
+        if not self.claim.conditions:
+            return {}
+        if not context_for(self.claim).is_empty:
+            if found := next(filter(None, (instance.witness() for instance in self._instances)), None):
+                return found
+        if self.prover.solve(Sign(context_for(self.claim), ONE, NEGATIVE)):
+            conditions = ", ".join(map(str, self.claim.conditions))
+            raise NoPoint(f"no point meets the conditions {conditions}")
+        self.lacks_witness = True
+        return None
+
+    def _proof(self, start: Step) -> Step | None:
+        certificate = start | {"verdict": "proved"}
+        proofs = self.prover.solve_all(goals_of(self.claim, certificate))
+        return None if proofs is None else certificate | {"premises": proofs}
+
+    def _refute(self, source: str, *args: Any) -> None:
+        if self.claim.theorem or self._is_refuting:
+            return
+        self._is_refuting = True
+        try:
+            for instance in self._instances:
+                with suppress(Rejected):
+                    if found := instance.refutation(getattr(instance, source)(*args), source != "quick_points"):
+                        raise _Refuted(found)
+        finally:
+            self._is_refuting = False
+
+    def _follow(self, hint: Hint) -> None:
+        self._refute("hinted", hint)
+
+
+class NoPoint(InputError):
+    """The conditions contradict each other."""
+
+
+def as_json(claim_text: str, certificate: Step) -> Step:
+    return {"version": VERSION, "claim": claim_text, **_with_text(certificate)}
+
+
+def _with_text(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_text(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_text(item) for item in value]
+    return value.text if isinstance(value, Term) else value

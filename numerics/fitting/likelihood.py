@@ -10,7 +10,7 @@ import numpy as np
 
 from numerics.fitting.family import Law
 from numerics.fitting.jets import Jet, Objective, Point, jet_size
-from numerics.fitting.regions import interval_jets, nested_tail_jets
+from numerics.fitting.regions import interval_jets
 from numerics.primitives import Values
 
 _REMOTEST = 1e8  # Minus the least log-probability of a truncation window.
@@ -72,10 +72,7 @@ def _unsummed(law: Law, group: Group, point: Point) -> Jet:
     spread = [group.rows.spread(coordinate) for coordinate in point]
     ends = {"above": (group.values, np.inf), "below": (-np.inf, group.values), "between": (group.values, group.upper)}
     lower, upper, *_ = np.broadcast_arrays(*ends[group.kind], *spread)
-    if group.kind != "between" and group.kind not in law.family.logs and lower.ndim and not any(map(np.ndim, point)):
-        jets = nested_tail_jets(law, point, group.values, group.kind == "above")
-    else:
-        jets = interval_jets(law, spread, lower.ravel(), upper.ravel()).reshape(-1, *lower.shape)
+    jets = interval_jets(law, spread, lower.ravel(), upper.ravel()).reshape(-1, *lower.shape)
     return [group.rows.total(entry) for entry in jets]
 
 

@@ -45,7 +45,7 @@ def at_rows(point: Point, row: Values) -> Point:
     return [value[row] if np.ndim(value) else value for value in point]
 
 
-def log_totals(row: Values, logs: Values, rows: int) -> Values:
+def _log_totals(row: Values, logs: Values, rows: int) -> Values:
     peak = np.full(rows, -1e308)
     np.maximum.at(peak, row, logs)
     return peak + np.log(np.bincount(row, np.exp(logs - peak[row]), rows))
@@ -77,7 +77,7 @@ def _panels(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Value
         measured = [scale + np.log(np.abs(heights @ weights)) for weights in (_WEIGHTS, _ERROR_WEIGHTS)]
         table = np.concatenate([table, [row, start, end, *measured]], axis=1)
         row, (start, end, log_mass, log_error) = table[0].astype(int), table[1:]
-        total = log_totals(row, log_mass, rows)[row]
+        total = _log_totals(row, log_mass, rows)[row]
         rough = log_error - total > np.log(_TOLERANCE + 1e-15 * np.abs(total))
         rough &= (np.bincount(row)[row] < _MAX_PANELS) & (end - start > 1e-14 * np.abs(end))
         if not rough.any():
@@ -115,7 +115,7 @@ def nodes(law: Law, point: Point, lower: Values, upper: Values) -> Nodes:
     rule = _summation_nodes if law.family.discrete else _integration_nodes
     row, y, weight = rule(law, point, law.to_y(np.maximum(lower, law.lower)), law.to_y(np.minimum(upper, law.upper)))
     log_mass = law.log_density(at_rows(point, row), y) + np.log(weight)
-    kept = log_mass - log_totals(row, log_mass, len(lower))[row] > np.log(_NEGLIGIBLE)
+    kept = log_mass - _log_totals(row, log_mass, len(lower))[row] > np.log(_NEGLIGIBLE)
     return Nodes(row[kept], y[kept], log_mass[kept])
 
 
@@ -128,7 +128,7 @@ def integrated_jets(law: Law, point: Point, lower: Values, upper: Values) -> Jet
     row, y, log_mass = nodes(law, point, lower, upper)
     if not len(row):
         return np.full((jet_size(law.size), rows), -np.inf)
-    total = log_totals(row, log_mass, rows)
+    total = _log_totals(row, log_mass, rows)
     share = np.exp(log_mass - total[row])
     share /= np.bincount(row, share)[row]
 

@@ -14,7 +14,7 @@ _NARROW = 1e-5
 def interval_jets(law: Law, point: Point, lower: Values, upper: Values) -> Jet:
     """The jets of log P(lower < X <= upper), one a column. A coordinate may have one value an interval."""
     if "above" not in law.family.logs:
-        return integrated_jets(law, point, lower, upper)
+        return _jets_by_quadrature(law, point, lower, upper)
 
     def tail(kind: str, end: Values) -> Jet:
         jets = law.jets(kind, point, end)
@@ -40,7 +40,7 @@ def interval_jet(law: Law, point: Point, lower: float, upper: float) -> Jet:
     return interval_jets(law, point, np.array([lower]), np.array([upper]))[:, 0]
 
 
-def nested_tail_jets(law: Law, point: Point, ends: Values, above: bool) -> Jet:
+def _nested_tail_jets(law: Law, point: Point, ends: Values, above: bool) -> Jet:
     """The jets of the tails beyond increasing `ends`. Each gap is integrated once and the gaps are accumulated."""
     edges = np.append(ends, np.inf) if above else np.append(-np.inf, ends)
     order = slice(None, None, 1 if above else -1)
@@ -52,6 +52,27 @@ def nested_tail_jets(law: Law, point: Point, ends: Values, above: bool) -> Jet:
         jets[:, :-reach] = log_sum(np.where(is_larger, near, far), np.where(is_larger, far, near))
         reach *= 2
     return jets[:, order]
+
+
+def _jets_by_quadrature(law: Law, point: Point, lower: Values, upper: Values) -> Jet:
+    if len(lower) == 1 or any(map(np.ndim, point)):
+        return integrated_jets(law, point, lower, upper)
+    jets = np.empty((jet_size(law.size), len(lower)))
+    above, below, between = sides(lower, upper)
+    for rows, ends in (above, lower), (below, upper):
+        if rows.any():
+            distinct, places = np.unique(ends[rows], return_inverse=True)
+            jets[:, rows] = _nested_tail_jets(law, point, distinct, above=rows is above)[:, places]
+    if between.any():
+        jets[:, between] = integrated_jets(law, point, lower[between], upper[between])
+    return jets
+
+
+def sides(lower: Values, upper: Values) -> tuple[Values, Values, Values]:
+    """Which intervals are upper tails, which lower tails, and which neither."""
+    above = upper == np.inf
+    below = (lower == -np.inf) & ~above
+    return above, below, ~(above | below)
 
 
 def row_jets(law: Law, point: Point, lower: Values, upper: Values) -> Jet:

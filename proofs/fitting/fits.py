@@ -84,7 +84,10 @@ def fit(
     except (NoMLE, FloatingPointError) as error:
         _require_computable(problem, error)
         raise
-    result = Fit(setting, problem, peak, equations, method, first[0] if first else peak.path[0][0], columns.notes)
+    notes = columns.notes
+    if "value" in columns.values and scheme.is_complete and isinstance(data, str | os.PathLike) and not column:
+        notes += ("there is no event column and no threshold, so every value is taken as exact",)
+    result = Fit(setting, problem, peak, equations, method, first[0] if first else peak.path[0][0], notes)
     for name, span in setting.model.params.items():
         if span.free and not contains(span, (values := setting.constants | result.estimate)[name], values):
             raise NoMLE(f"the likelihood keeps rising up to the edge of the range {span.conditions(name)[0]}")
@@ -122,10 +125,16 @@ def _counts_only(sample: Sample, scheme: Scheme | None) -> Sample:
 
 
 def _require_computable(problem: Problem, error: ArithmeticError) -> None:
-    """A search that overflow defeated says nothing about the likelihood."""
-    largest = np.abs(landmarks(problem.law, problem.sample)[0]).max()
+    """A search that floating point defeated says nothing about the likelihood."""
+    law, sample = problem.law, problem.sample
+    largest = np.abs(landmarks(law, sample)[0]).max()
     if largest > _LARGEST or 0 < largest < 1 / _LARGEST:
         raise InputError(f"values of size {largest:.0e} are beyond floating point here; change their unit") from None
+    exact = law.to_y(sample.lower[sample.lower == sample.upper])
+    if len(exact) and 0 < np.ptp(exact) < (1e-11 * largest if law.family.y_is_x else 1e-4):
+        raise InputError(
+            "the values agree in too many digits for floating point to find this model's maximum"
+        ) from None
     if isinstance(error, FloatingPointError):
         raise InputError(
             "the likelihood is 0 or undefined wherever it was tried; check the data, or give a start"

@@ -30,7 +30,7 @@ class Columns:
     def require(self, good: Values, fault: str) -> None:
         """Report the first row that is not `good`. `fault` may quote that row's cells by role."""
         if np.count_nonzero(good) < good.size:
-            row, others = int(good.argmin()), good.size - np.count_nonzero(good) - 1
+            row, others = int(good.argmin()), good.size - int(np.count_nonzero(good)) - 1
             cells = {role: f"{column[row]:.15g}".replace("nan", "empty") for role, column in self.values.items()}
             more = f" (and {others:,} more row{'s' * (others > 1)} like it)" if others else ""
             raise InputError(f"{self.place(row)}: {fault.format(**cells)}{more}")

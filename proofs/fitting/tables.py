@@ -24,8 +24,9 @@ from proofs.models.files import closest
 MAX_BYTES = 1_000_000_000
 _HEADER_WITHIN = 50  # lines
 _SEPARATORS = ",;\t| "
-_EMPTY = ["", "NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null"]
+_EMPTY = ["NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null"]
 _EVENTS = {"true": "1", "false": "0", "yes": "1", "no": "0", "t": "1", "f": "0", "y": "1", "n": "0"}
+_COMMENT = re.compile(r"#[ #]|sep=")
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 
 
@@ -92,36 +93,53 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line.strip(" \n")], delimiter=separator, skipinitialspace=True))]
 
 
+def _is_blank(line: str) -> bool:
+    return not line.strip(_SEPARATORS + '"\n')
+
+
 def _find_layout(content: bytes, named: Mapping[str, str]) -> _Layout:
-    """The header is the last line of words before the first line with a number in each place that it names."""
+    """The header is the first line that names the columns to read, whatever title stands above it."""
     lines = list(islice(_lines(content), _HEADER_WITHIN))
-    if not any(line.strip() for line in lines):
+    if all(map(_is_blank, lines)):
         raise InputError("the file is empty")
     if "\0" in lines[0]:
         raise InputError("this is not UTF-8 text; save the table as CSV in UTF-8")
-    written = [(at, line) for at, line in enumerate(lines) if line.strip(_SEPARATORS + '"\n')]
-    for at, line in written:
+    for at, line in enumerate(lines):
         for separator in _SEPARATORS:
             header = _cells(line, separator)
             with suppress(InputError):
                 roles = _roles(header, named)
-                if "value" not in roles or named.get("value"):
+                if "value" not in roles or ("value" in named and header[1:] and separator != " "):
                     return _Layout(separator, at + 1, header, roles)
-    # No line names a layout: this is a plain column, or else a table whose header the message should quote.
-    for place, (at, line) in enumerate(written):
-        separator = next((mark for mark in "\t;|," if mark in line), " ")
-        cells = _cells(line, separator)
-        if not any(map(_NUMBER.fullmatch, cells)) or (separator == " " and not _NUMBER.fullmatch(cells[0])):
-            continue
-        above = written[place - 1][1] if place else ""
-        if len(cells) > 1 and not (above and len(_cells(above, separator)) == 1 and _NUMBER.fullmatch(line.strip())):
-            if not above:
-                raise InputError(f"line {at + 1} has several columns and no header; add one such as time,event")
-            header = _cells(above, separator)
-            return _Layout(separator, written[place - 1][0] + 1, header, _roles(header, named))
-        header = [above.strip(' "\n') or "value"]
-        return _Layout(";", written[place - 1][0] + 1 if place else at, header, _roles(header, named))
-    raise InputError(f"no row of numbers was found in the first {_HEADER_WITHIN} lines")
+    return _layout_from_numbers(lines, named)
+
+
+def _layout_from_numbers(lines: list[str], named: Mapping[str, str]) -> _Layout:
+    """A plain column, or else a table whose header the error should quote.
+
+    In a plain column a bad first value looks like a header under a title. So the header is the first line after
+    the last blank line or comment above the numbers, and a later word is reported as a bad row.
+    """
+    start, fresh = 0, True
+    for at, line in enumerate(lines):
+        if _is_blank(line) or _COMMENT.match(line):
+            fresh = True
+        elif any(map(_NUMBER.fullmatch, re.split(r'[\t;|,"]| {2}', line.strip()))) or _NUMBER.match(line.strip()):
+            break
+        elif fresh:
+            start, fresh = at + 1, False
+    else:
+        raise InputError(f"no row of numbers was found in the first {_HEADER_WITHIN} lines")
+    if start and lines[start - 1].strip(' "\n') in _EMPTY:
+        raise InputError(f"line {start}: {lines[start - 1].strip()!r} is neither a header nor a number")
+    if not start:
+        if re.search(r"\d[\t;|, ]+[-+.\d]", line):
+            raise InputError(f"line {at + 1} has several columns and no header; add one, such as time,event")
+        return _Layout(";", at, ["value"], _roles(["value"], named))
+    heading = lines[start - 1]
+    separator = next((mark for mark in "\t;|, " if len(_cells(heading, mark)) == len(_cells(line, mark)) > 1), ";")
+    header = _cells(heading, separator)
+    return _Layout(separator, start, header, _roles(header, named))
 
 
 def _records(content: bytes, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
@@ -146,7 +164,7 @@ def _numbers(cells: pd.Series, role: str, decimal: str | None, separator: str, p
     text = cells.fillna("").astype(str).str.strip().str.replace("\u2212", "-")
     text = text.mask(text.isin(_EMPTY), "")
     if role == "event":
-        text = text.str.lower().replace(_EVENTS)
+        text = text.str.lower().map(_EVENTS).fillna(text)
     mark = decimal or _decimal_mark(text, separator, role, place)
     grouping = "[,\\s']" if mark == "." else "[.\\s']"
     is_grouped = text.str.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({grouping}\d{{3}})+([{mark}]\d*)?")
@@ -173,7 +191,8 @@ def _decimal_mark(text: pd.Series, separator: str, role: str, place: Callable[[i
     if doubtful.any():
         row = int(doubtful.argmax())
         raise InputError(
-            f"{place(row)}: in the {role} {text.iloc[row]} the mark may be decimal or group thousands; give --decimal . or --decimal ,"
+            f"{place(row)}: in the {role} {text.iloc[row]} the mark may be decimal or may group thousands;"
+            " name the decimal mark with --decimal"
         )
     return "."
 
@@ -212,6 +231,9 @@ def _read(content: bytes, named: Mapping[str, str], decimal: str | None, name: s
         notes += (f"empty lines skipped: {len(frame) - len(kept):,}",)
         frame = frame.iloc[kept]
 
+    if layout.start > 1:
+        notes += (f"the rows begin after line {layout.start}",)
+
     def line(row: int) -> str:
         return f"line {next(islice(_records(content, layout), int(kept[row]), None))[0]}"
 
@@ -221,6 +243,12 @@ def _read(content: bytes, named: Mapping[str, str], decimal: str | None, name: s
         else _numbers(frame[at], role, decimal, separator if width > 1 else ",", line)
         for role, at in layout.roles.items()
     }
+    if words := [
+        word
+        for word in _EMPTY
+        if any(word in frame[at].array for at in layout.roles.values() if frame[at].dtype.kind == "O")
+    ]:
+        notes += (f"{words[0]} is read as an empty cell",)
     return Columns(values, lambda row: f"{name}, {line(row)}", notes)
 
 

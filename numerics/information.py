@@ -48,16 +48,19 @@ class Outcomes(NamedTuple):
         return Outcomes(self.mass.sum(keepdims=True), score, hessian[..., None], np.array([False]))
 
     def mean(self, values: Values) -> Values:
-        """Not a number where the remote outcomes still count, as they do when the integral diverges."""
-        sizes = np.abs(values) * self.mass
-        remote = sizes[..., self.remote].sum(axis=-1)
-        return np.where(remote <= _REMOTE_SHARE * sizes.sum(axis=-1), values @ self.mass, np.nan)
+        return _settled(values, self.mass, self.remote)
+
+
+def _settled(values: Values, mass: Values, remote: Values) -> Values:
+    """The integral, or not a number where the remote nodes still count, as they do when it diverges."""
+    sizes = np.abs(values) * mass
+    return np.where(sizes[..., remote].sum(axis=-1) > _REMOTE_SHARE * sizes.sum(axis=-1), np.nan, values @ mass)
 
 
 class Density:
     """A density in `x` and `names`, whose first `size` are the parameters. `values` are given in that order.
 
-    `corners` maps values to the points at which the density is not smooth.
+    `corners` maps values to the points at which the density is not smooth. Beyond `reach`, rounding swamps it.
     """
 
     def __init__(
@@ -68,9 +71,10 @@ class Density:
         names: Sequence[str],
         size: int,
         corners: Callable[..., list[Values]],
+        reach: float = np.inf,
     ) -> None:
         self.family = Family(tree, None, support, discrete, {}, tuple(names))
-        self.names, self.size, self.corners = list(names), size, corners
+        self.names, self.size, self.corners, self.reach = list(names), size, corners, reach
         self._in_y = {"x": stabilise((Range() if discrete else support).from_line(var("@y")))}
 
     def program(self, trees: Sequence[Tree]) -> Program:
@@ -82,10 +86,15 @@ class Density:
         log_density = log(stabilise(self.family.density, self._in_y))
         return Program(jet_trees(log_density, self.names[: self.size]), [*self.names, "@y"])
 
+    @cached_property
+    def _row_jet(self) -> Program:
+        """At a fixed x, which is not a fixed y if the support moves with a parameter."""
+        return Program(jet_trees(log(stabilise(self.family.density)), self.names[: self.size]), [*self.names, "x"])
+
     def _sampled(self, program: Program, values: Values, lower: float, upper: float) -> tuple[Values, ...]:
         """For each node of a rule: its mass, the program's values there, and whether it is remote."""
         law, corners = Law(self.family, values), np.array(self.corners(*values))[:, None]
-        scales = np.maximum(1, np.abs(corners))
+        scales, upper = np.maximum(1, np.abs(corners)), min(upper, self.reach)
 
         def rule(cuts: Values) -> tuple[Values, Values]:
             inside = cuts[(cuts > max(lower, law.lower)) & (cuts < min(upper, law.upper))]
@@ -100,26 +109,27 @@ class Density:
             y, log_mass = rule(np.r_[around, law.to_x(np.r_[felt[::_NODES_A_PIECE], felt[-1:]])])
         mass, table = np.exp(log_mass), np.array([np.broadcast_to(entry, y.shape) for entry in program(*values, y)])
         remote = (mass < _REMOTE_MASS * mass.sum()) | (np.abs(law.to_x(y) - corners) < _ON_CORNER * scales).any(axis=0)
+        remote |= y > self.reach / 10
         kept = np.isfinite(table).all(axis=0) | ~remote
         return mass[kept], table[:, kept], remote[kept]
 
     @np.errstate(all="ignore")
     def integrals(self, program: Program, values: Values, lower: float, upper: float) -> Values:
         """The integral of each function times the density over (lower, upper]."""
-        mass, table, _ = self._sampled(program, values, lower, upper)
-        return table @ mass
+        mass, table, remote = self._sampled(program, values, lower, upper)
+        return _settled(table, mass, remote)
 
     def _within(self, values: Values, lower: float, upper: float) -> Outcomes:
         mass, jets, remote = self._sampled(self._jet, values, lower, upper)
         _, score, hessian = unpack(jets)
         return Outcomes(mass, score, hessian, remote)
 
-    def _outcomes(self, values: Values, window: Window) -> Outcomes:
+    def _outcomes(self, values: Values, window: Window, counts_only: bool = False) -> Outcomes:
         parts = []
         for place, (lower, upper) in enumerate(zip(window, window[1:], strict=False)):
             if lower < upper:
                 part = self._within(values, lower, upper)
-                parts.append(part.merged() if place != 1 and part.mass.sum() else part)
+                parts.append(part.merged() if (place != 1 or counts_only) and part.mass.sum() else part)
         recorded = Outcomes(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
         if window.start == -np.inf and window.stop == np.inf:
             return recorded
@@ -131,7 +141,7 @@ class Density:
     @np.errstate(all="ignore")
     def sample_jet(self, values: Values, window: Window, data: Values, censored: Sequence[int]) -> tuple[Values, ...]:
         """The log-likelihood, score and Hessian of exact data, with so many more censored on the left and right."""
-        rows = self._jet(*values, Law(self.family, values).to_y(data))
+        rows = self._row_jet(*values, data)
         total = np.array([np.broadcast_to(entry, data.shape).sum() for entry in rows])
         spans = [(window.start, window.lower), (window.upper, window.stop), (window.start, window.stop)]
         for count, span in zip([*censored, -len(data) - sum(censored)], spans, strict=True):
@@ -141,8 +151,9 @@ class Density:
         return unpack(total)
 
     @np.errstate(all="ignore")
-    def information(self, values: Values, window: Window) -> Values:
-        outcomes = self._outcomes(values, window)
+    def information(self, values: Values, window: Window, counts_only: bool = False) -> Values:
+        """The information in one observation, or with `counts_only` in the mere fact that it is censored or not."""
+        outcomes = self._outcomes(values, window, counts_only)
         return outcomes.mean(outer(outcomes.score, outcomes.score))
 
     @np.errstate(all="ignore")

@@ -82,9 +82,14 @@ class Derivation(Observation):
         """Each score as a combination of statistics: as few as can be, and free of the parameters if they can be."""
         separated = [self.rows.separated(entry, self.x) for entry in self.row_score]
         written = [self.sums.as_written(entry) for entry in self.row_score]
-        if any(part.has(*self.parameters) for parts in written for part in parts):
-            return separated
-        return min(separated, written, key=lambda layout: len({1}.union(*layout)))
+        by_value = [parts for entry in self.row_score if (parts := self.sums.by_value(entry))]
+
+        def cost(layout: list[dict[sp.Expr, sp.Expr]]) -> tuple[bool, int]:
+            statistics = {sp.S.One}.union(*layout)
+            has_parameters = any(statistic.has(*self.parameters) for statistic in statistics)
+            return has_parameters, 0 if has_parameters and layout is separated else len(statistics)
+
+        return min(filter(None, [by_value, separated, written]), key=cost)
 
     @cached_property
     def complete_equations(self) -> list[sp.Expr]:
@@ -140,12 +145,16 @@ class Derivation(Observation):
         return {symbol: self.sympy(term) for symbol, term in found.items()} if is_free else {}
 
     @cached_property
+    def unseen(self) -> dict[tuple[str, str], Region]:
+        """The regions in which values are not seen, by the scheme's kind and side."""
+        censored = {("censor", side): region for side, region in self.censored.items()}
+        return censored | {("truncate", side): region for side, region in self.truncated.items()}
+
+    @cached_property
     def e_steps(self) -> dict[tuple[str, str], dict[sp.Expr, sp.Expr | None]]:
-        """For each region that is not seen, by its kind and side, the mean of each statistic there."""
-        unseen = {("censor", side): region for side, region in self.censored.items()}
-        unseen |= {("truncate", side): region for side, region in self.truncated.items()}
+        """The mean of each statistic in each region that is not seen."""
         statistics = self.sufficient.values()
-        return {key: {t: self.expectation(t, region.span) for t in statistics} for key, region in unseen.items()}
+        return {key: {t: self.expectation(t, region.span) for t in statistics} for key, region in self.unseen.items()}
 
     @property
     def e_step(self) -> dict[sp.Expr, sp.Expr | None]:
@@ -160,16 +169,20 @@ class Derivation(Observation):
         ideal = [self.ideal(point, complete=True) for point in self.checks]
         return self._complete(solve(self.complete_equations, self.parameters, self.sums, ideal))
 
-    @closed_form
-    def em_map(self) -> dict[sp.Symbol, sp.Expr]:
-        """The M-step on sums completed by the E-step. Under truncation it also expects how many were lost."""
-        m_step, drawn = needed(self.m_step), self.sums.n / needed(self.recorded.probability)
+    def completed_sums(self) -> dict[sp.Symbol, sp.Expr]:
+        """The complete data's count and sums after the E-step. Under truncation it also expects how many were lost."""
+        drawn = self.sums.n / needed(self.recorded.probability)
         counts = {("censor", side): count for side, count in self.sums.censored.items()}
         counts |= {("truncate", side): drawn * needed(region.probability) for side, region in self.truncated.items()}
         completed = {self.sums.exact: drawn}
         for symbol, statistic in self.sufficient.items():
             means = {key: self.tidy.plain(needed(self.e_steps[key][statistic])) for key in counts}
             completed[symbol] = symbol + sp.Add(*[count * means[key] for key, count in counts.items()])
+        return completed
+
+    @closed_form
+    def em_map(self) -> dict[sp.Symbol, sp.Expr]:
+        m_step, completed = needed(self.m_step), self.completed_sums()
         return self._shown({name: self.tidy.plain(step).xreplace(completed) for name, step in m_step.items()})
 
     @closed_form

@@ -18,10 +18,10 @@ _TOLERANCE = 1e-6
 
 @dataclass(frozen=True)
 class Solution:
-    """The unknowns that could be solved for, in terms of the others, and the equations that are left for those."""
+    """The unknowns that could be solved for, in terms of the others, and by place the equations left for those."""
 
     solved: dict[sp.Symbol, sp.Expr]
-    left: list[sp.Expr]
+    left: dict[int, sp.Expr]
 
 
 def solve(equations: Sequence[sp.Expr], unknowns: Sequence[sp.Symbol], sums: Sums, ideal: list[Points]) -> Solution:
@@ -30,22 +30,24 @@ def solve(equations: Sequence[sp.Expr], unknowns: Sequence[sp.Symbol], sums: Sum
     At the `ideal` points the data are what the model expects, so the root wanted is the one that gives the parameter.
     """
     algebra, solved = sums.algebra, {}
-    left, unknowns = list(equations), list(unknowns)
+    left, unknowns = dict(enumerate(equations)), list(unknowns)
     while step := min(_steps(left, unknowns, sums, ideal), key=lambda step: step[0], default=None):
-        _, equation, unknown, root = step
+        _, used, unknown, root = step
         solved = {name: algebra.normal(value.xreplace({unknown: root})) for name, value in solved.items()}
         solved[unknown] = root
-        left = [algebra.normal(other.xreplace({unknown: root})) for other in left if other is not equation]
+        left = {
+            place: algebra.normal(other.xreplace({unknown: root})) for place, other in left.items() if place != used
+        }
         unknowns.remove(unknown)
     return Solution(solved, left)
 
 
 def _steps(
-    equations: list[sp.Expr], unknowns: list[sp.Symbol], sums: Sums, ideal: list[Points]
-) -> Iterator[tuple[tuple[int, ...], sp.Expr, sp.Symbol, sp.Expr]]:
+    equations: dict[int, sp.Expr], unknowns: list[sp.Symbol], sums: Sums, ideal: list[Points]
+) -> Iterator[tuple[tuple[int, ...], int, sp.Symbol, sp.Expr]]:
     """Each way to remove one unknown, with its cost: best is a root that holds no other unknown and no radical."""
-    inside_sums = frozenset[str]().union(*map(sums.depends_on, equations))
-    for equation in equations:
+    inside_sums = frozenset[str]().union(*map(sums.depends_on, equations.values()))
+    for place, equation in equations.items():
         for unknown in (name for name in unknowns if name.name not in inside_sums):
             for factor, count in sums.algebra.factors(equation):
                 for root in _roots(factor, unknown, sums) if count > 0 and factor.has(unknown) else ():
@@ -56,7 +58,7 @@ def _steps(
                         abs(miss) < _TOLERANCE * (1 + abs(value)) for miss, value in zip(misses, wanted, strict=True)
                     ):
                         others = len(root.free_symbols & set(unknowns))
-                        yield ("sqrt" in term.ops and others, others, term.size), equation, unknown, root
+                        yield ("sqrt" in term.ops and others, others, term.size), place, unknown, root
 
 
 def _roots(factor: sp.Expr, unknown: sp.Symbol, sums: Sums) -> Iterator[sp.Expr]:

@@ -19,7 +19,7 @@ _MAX_TERMS = 60
 class Integrator:
     """A span of a discrete density is (lower, upper]. The density is taken to be normalised.
 
-    `needs` gathers what must be positive for the integrals found so far to converge.
+    `needs` lists, in the order found, what must be positive for the integrals to converge.
     """
 
     def __init__(
@@ -34,7 +34,7 @@ class Integrator:
         self.density, self.x, self.support, self.discrete = substitutions.density, substitutions.x, support, discrete
         self.scores, self.survival, self.substitutions = scores, survival, substitutions
         self.algebra, self.rows = substitutions.algebra, rows
-        self.needs: set[sp.Expr] = set()
+        self.needs: list[sp.Expr] = []
         self._done: dict[tuple[sp.Expr, Span], sp.Expr | None] = {}
         self._atlases: dict[Span, tuple[list[list[Chart]], Iterator[list[Chart]]]] = {}
 
@@ -119,7 +119,7 @@ class Integrator:
         if self.x in ratio.free_symbols or ratio == 1 or not (degree.is_Integer and degree >= 0) or end is -sp.oo:
             raise NoClosedForm
         if end is sp.oo:
-            self.needs.add(1 - ratio)
+            self.needs.append(1 - ratio)
             return sp.S.Zero
         r = sp.Dummy(positive=True)
         series = r ** (end + 1) / (1 - r)
@@ -151,7 +151,7 @@ class Integrator:
                 value = self.algebra.normal(sp.Add(*[value for value, _ in found]))
                 needs = {need for _, needed in found for need in needed}
                 if not any(need.is_nonpositive for need in needs):
-                    self.needs |= needs
+                    self.needs += needs
                     return value
         raise NoClosedForm
 

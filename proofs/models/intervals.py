@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from proofs.kernel.claims import Relation
 from proofs.kernel.errors import InputError
 from proofs.kernel.terms import INFINITY, MINUS_INFINITY, Term, total, variable
+from proofs.models.inversion import negated
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Interval:
     @property
     def free(self) -> frozenset[str]:
         return self.ends[0].free | self.ends[1].free
+
+    def interior(self) -> Interval:
+        return Interval(self.lower, self.upper)
 
     def conditions(self, name: str) -> tuple[Relation, ...]:
         """What it takes for `name` to lie in the interval: one chain, or nothing for the whole line."""
@@ -65,14 +69,10 @@ def _isolated(name: str, side: Term, bound: Term, is_upper: bool) -> list[tuple[
         if side.op == "var":
             return [(is_upper, bound)]
         if side.op == "neg":
-            return _isolated(name, inside[0], _negated(bound), not is_upper)
+            return _isolated(name, inside[0], negated(bound), not is_upper)
         if side.op == "abs" and is_upper:
-            return _isolated(name, inside[0], bound, True) + _isolated(name, inside[0], _negated(bound), False)
+            return _isolated(name, inside[0], bound, True) + _isolated(name, inside[0], negated(bound), False)
         if side.op == "add" and len(inside) == 1:
-            moved = [_negated(arg) for arg in side.args if arg is not inside[0]]
+            moved = [negated(arg) for arg in side.args if arg is not inside[0]]
             return _isolated(name, inside[0], total([bound, *moved]), is_upper)
     raise InputError(f"write the range with {name} alone on one side, as in 0 < {name} < 1")
-
-
-def _negated(term: Term) -> Term:
-    return term.args[0] if term.op == "neg" else term if term.rational == 0 else -term

@@ -1,6 +1,6 @@
 """Solve an equation in which the unknown is written once, by undoing each operation around it."""
 
-from proofs.kernel.terms import ONE, Term, apply, product, total
+from proofs.kernel.terms import ONE, ZERO, Term, apply, product, total
 
 _INVERSES = {"exp": "log", "Phi": "Phiinv", "tan": "atan", "sin": "asin", "sinh": "asinh", "tanh": "atanh"}
 _INVERSES |= {inverse: function for function, inverse in _INVERSES.items()}
@@ -22,6 +22,10 @@ def fold(name: str, side: Term) -> Term | None:
     return inner and (inner if _is_even(side, inner) else fold(name, inner))
 
 
+def negated(term: Term) -> Term:
+    return term.args[0] if term.op == "neg" else term if term is ZERO else -term
+
+
 def _holding(name: str, side: Term) -> Term | None:
     holders = [arg for arg in side.args if name in arg.free]
     return holders[0] if len(holders) == 1 else None
@@ -36,11 +40,11 @@ def _undone(side: Term, inner: Term, value: Term) -> list[Term]:
     others = [arg for arg in side.args if arg is not inner]
     match side.op:
         case "add":
-            undone = value - total(others)
+            undone = total([value, *map(negated, others)])
         case "mul":
             undone = value / product(others)
         case "neg":
-            undone = -value
+            undone = negated(value)
         case "inv":
             undone = ONE / value
         case "sqrt":

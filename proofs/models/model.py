@@ -161,8 +161,8 @@ class Model:
             keys["scheme"][kind] = threshold
         return Model(**keys)
 
-    def reparametrised(self, params: Ranges, **old: Any) -> Model:
-        """The model in new parameters, each replaced one given as a formula in them.
+    def reparametrised(self, params: Ranges | str, /, **old: Any) -> Model:
+        """The model in new parameters, each replaced one given as a formula in them. `params` gives their ranges.
 
         >>> Model.load("exponential").reparametrised({"theta": "theta > 0"}, rate="1/theta").density
         <(1/theta)*exp(-(1/theta)*x)>
@@ -171,6 +171,9 @@ class Model:
             raise InputError(f"{unknown[0]} is not a parameter; the parameters are {', '.join(self.params)}")
         with key("params"):
             formulas = {name: as_formula(value) for name, value in old.items()}
+            new = _named("params", _conditions(params) if isinstance(params, str) else params)
+        for formula in formulas.values():
+            new = dict.fromkeys(sorted(formula.free - self.names.keys())) | new
 
         def change(term: Term) -> Term:
             return substitute(term, formulas)
@@ -180,7 +183,7 @@ class Model:
             density=change(self.density),
             survival=self.survival and change(self.survival),
             support=[chain.map(change) for chain in self.support.conditions("x")],
-            params={name: text for name, text in keys["params"].items() if name not in old} | _named("params", params),
+            params={name: text for name, text in keys["params"].items() if name not in old} | new,
             at={name: value for name, value in self.at.items() if name not in old},
             constraints=[chain.map(change) for chain in self.constraints],
         )

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 import sympy as sp
 
-from proofs.kernel.terms import Term
+from proofs.kernel.claims import Relation, relation
+from proofs.kernel.terms import ZERO, Term
 from proofs.models.algebra import Algebra, derivative, respelled
 from proofs.models.integration import Integrator
 from proofs.models.intervals import Interval
@@ -19,9 +20,10 @@ from proofs.models.ratios import NoClosedForm
 from proofs.models.setting import Setting
 from proofs.models.substitutions import Span, Substitutions
 from proofs.search.clock import OutOfTime, check_time, time_limit
-from proofs.syntax.symbolic import to_sympy
+from proofs.syntax.symbolic import from_sympy, to_sympy
 
 SECONDS_A_FORMULA = 10.0
+_FEW_VALUES = 8
 _T = TypeVar("_T")
 
 
@@ -85,6 +87,7 @@ class Observation(Setting):
         self.algebra = Algebra(self.points)
         self.support: Span = (self.sympy(model.edges.ends[0]), self.sympy(model.edges.ends[1]))
         self.thresholds = {kind: self.sympy(cut) for kind, cut in model.cuts.items()}
+        self._needs: dict[int, list[sp.Expr]] = {}
         self.substitutions = Substitutions(self.density, self.x, self.fresh("t", "u"), self.algebra)
 
     def sympy(self, term: Term) -> sp.Expr:
@@ -140,6 +143,19 @@ class Observation(Setting):
         return self.thresholds.get("censor_left", start), self.thresholds.get("censor_right", stop)
 
     @cached_property
+    def few_values(self) -> list[sp.Integer]:
+        """The exact values of a discrete model, if there are few enough to take one by one."""
+        lower, upper = self.exact_span
+        is_few = self.model.discrete and lower.is_Integer and upper.is_Integer and upper - lower <= _FEW_VALUES
+        return [sp.Integer(value) for value in range(lower + 1, upper + 1)] if is_few else []
+
+    @property
+    def regions(self) -> dict[str, Region]:
+        """Those whose probabilities are in the likelihood."""
+        named = {f"{side} censored": region for side, region in self.censored.items()}
+        return named | ({"seen": self.recorded} if self.truncated else {})
+
+    @cached_property
     def censored(self) -> dict[str, Region]:
         return self._beyond(self.exact_span, self.recorded.span)
 
@@ -178,7 +194,9 @@ class Observation(Setting):
             return self.mean_of_scores(i, j) if self.quadrature.has_kink else -self.mean_derivative(i, j)
 
         size = len(self.parameters)
-        return {(i, j): attempt(entry, i, j) for i in range(size) for j in range(i, size)}
+        entries = {(i, j): attempt(entry, i, j) for i in range(size) for j in range(i, size)}
+        self._needs[2] = list(self.integrator.needs)
+        return entries
 
     @closed_form
     def information(self) -> sp.Matrix:
@@ -196,7 +214,23 @@ class Observation(Setting):
         needed(self.information)
         moment = self.mean_of_scores if self.quadrature.has_kink else self.mean_derivative
         triples = product(range(len(self.parameters)), repeat=3)
-        return {triple: moment(*triple) for triple in triples if list(triple) == sorted(triple)}
+        moments = {triple: moment(*triple) for triple in triples if list(triple) == sorted(triple)}
+        self._needs[3] = list(self.integrator.needs)
+        return moments
+
+    def convergence(self, order: int) -> list[Relation]:
+        """What the moments of order 2 or 3 that have been found need to converge, beyond the model's conditions."""
+        needs = {need for need in self._needs.get(order, []) if not self._is_assumed_positive(need)}
+        strongest = [need for need in needs if not any((need - other).is_positive for other in needs)]
+        return [relation(from_sympy(need), ">", ZERO) for need in sp.ordered(strongest)]
+
+    def _is_assumed_positive(self, need: sp.Expr) -> bool:
+        """Whether it is plainly positive once a name is written as its distance from one end of its range."""
+        gap, forms = sp.Dummy(positive=True), [need]
+        for name, span in self.model.names.items():
+            for end, side in ((span.lower, 1), (span.upper, -1)) if need.has(self.symbols[name]) else ():
+                forms += [need.xreplace({self.symbols[name]: self.sympy(end) + side * gap})] if end else []
+        return any(form.is_positive or sp.together(form).is_positive for form in forms)
 
     @closed_form
     def bias(self) -> sp.Matrix:

@@ -19,6 +19,7 @@ from proofs.models.points import Points
 from proofs.syntax.trees import to_tree
 
 WHOLE = (-inf, inf)
+_REACH_OF_GAMMA_RATIOS = 1e10
 
 
 class Quadrature:
@@ -30,6 +31,7 @@ class Quadrature:
         inside = [part.args[0] for part in subterms(model.density) if part.op == "abs" and "x" in part.free]
         self.has_kink = any(not part.free.isdisjoint(model.params) for part in inside)
         corners = [] if model.discrete else [root for part in inside for root in solutions("x", part, ZERO)]
+        gammas = [part for part in subterms(model.density) if part.op == "gamma" and "x" in part.free]
         self.density = Density(
             to_tree(model.density),
             Range(lower and to_tree(lower), upper and to_tree(upper)),
@@ -37,6 +39,7 @@ class Quadrature:
             self.names,
             len(model.params),
             compile_trees([to_tree(corner) for corner in corners], self.names),
+            _REACH_OF_GAMMA_RATIOS if model.discrete and gammas[1:] else inf,
         )
 
     def _values(self, point: Points) -> Values:
@@ -55,9 +58,9 @@ class Quadrature:
     def mass(self, point: Points, ends: tuple[float, float] = WHOLE) -> float:
         return float(self.integrals([ONE], point, ends)[0])
 
-    def information(self, point: Points, window: Window | None = None) -> Values:
+    def information(self, point: Points, window: Window | None = None, counts_only: bool = False) -> Values:
         """The information in one recorded observation, under the model's scheme unless a window is given."""
-        return self.density.information(self._values(point), window or self.window(point))
+        return self.density.information(self._values(point), window or self.window(point), counts_only)
 
     def sample_jet(self, point: Points, data: Values, censored: Sequence[int]) -> tuple[Values, Values, Values]:
         """The log-likelihood, score and Hessian of exact data, with so many more censored on the left and right."""

@@ -71,13 +71,15 @@ def moving_support(model: Model) -> Refusal | None:
 
 def not_normalised(setting: Setting) -> Refusal | None:
     model = setting.model
-    for point in [*([setting.at] if setting.at else []), *setting.checks]:
+    # The user's own point may be extreme enough to cost quadrature most of its digits.
+    tolerances = [(point, _TOLERANCE) for point in setting.checks] + ([(setting.at, 1e-3)] if setting.at else [])
+    for point, tolerance in tolerances:
         data = setting.with_data(point.repeated(40), model.edges.ends)
         values = data(model.density)
-        if (faulty := np.flatnonzero(values < 0)).size:
-            return Refusal("normalisation", f"the density is negative at {data.taken(faulty)}")
-        mass = setting.quadrature.mass(point)
-        if not abs(mass - 1) < _TOLERANCE:
+        if (faulty := np.flatnonzero(values < 0 if point is setting.at else ~(values >= 0))).size:
+            fault = "is negative" if values[faulty[0]] < 0 else "has no value"
+            return Refusal("normalisation", f"the density {fault} at {data.taken(faulty)}")
+        if abs((mass := setting.quadrature.mass(point)) - 1) > tolerance:
             verb = "the masses sum" if model.discrete else "the density integrates"
             total = f"{mass:.10g}" if mass < 1e100 else "no finite value"
             hint = "; is its support missing?" if not model.support.lower and not 1e-3 < mass < 1e3 else ""

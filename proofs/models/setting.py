@@ -46,7 +46,7 @@ class Setting:
 
     def fresh(self, *wanted: str) -> str:
         """The first of these names, or of their numbered forms, that is not in use."""
-        numbered = (f"{wanted[0]}{k}" for k in count(1))
+        numbered = (f"{wanted[0]}_{k}" for k in count(1))
         name = next(name for name in chain(wanted, numbered) if name not in self.taken)
         self.taken.add(name)
         return name
@@ -89,7 +89,7 @@ class Setting:
     def with_data(self, points: Points, ends: tuple[Term, Term], seed: int = 0) -> Points:
         """The points, each with a value of x in (lower, upper]."""
         data = points.spread("x", *ends, seed)
-        return data.having("x", np.ceil(data.columns["x"])) if self.model.discrete else data
+        return data.having("x", np.ceil(data.columns["x"]) + 0.0) if self.model.discrete else data
 
     def unnamed(self, term: Term) -> Term:
         """The term with the thresholds as the user gave them."""

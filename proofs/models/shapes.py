@@ -11,6 +11,7 @@ from proofs.models.algebra import Algebra
 from proofs.models.ratios import Field, Ratio, factorised, lowest
 
 _MAX_TERMS = 400
+_MAX_SIGNED = 8
 
 
 def size(expression: sp.Basic) -> int:
@@ -55,7 +56,7 @@ class _Layout:
             top, remainder = divmod(top, divisor)
             fractions.append(self.factored(lowest(remainder, divisor**power)))
         inside = sp.Add(*fractions, self.polynomial(top))
-        return shortest([whole, _times([self.factored(outside), inside])])
+        return shortest([whole, self._times([self.factored(outside), inside])])
 
     def _is_algebraic(self, polynomial: fmpq_mpoly) -> bool:
         degrees = zip(self.field.generators, polynomial.degrees(), strict=False)
@@ -66,7 +67,7 @@ class _Layout:
         signs = [-1 if self.algebra.is_negated(self.field, factor) else 1 for factor, _ in factors]
         constant *= sp.prod(sign ** abs(count) for sign, (_, count) in zip(signs, factors, strict=True))
         parts = [self.polynomial(sign * factor) ** count for sign, (factor, count) in zip(signs, factors, strict=True)]
-        return _times([constant, *parts])
+        return self._times([constant, *parts])
 
     def polynomial(self, polynomial: fmpq_mpoly) -> sp.Expr:
         """Term by term, or collected in the function values that it holds."""
@@ -78,10 +79,24 @@ class _Layout:
                 for chosen in (is_value, [not flag for flag in is_value]):
                     groups = self.field.grouped(polynomial, chosen)
                     if 1 < len(groups) < len(polynomial):
-                        terms = [_times([m, self.factored(Ratio(group, self.one))]) for m, group in groups.items()]
+                        terms = [self._times([m, self.factored(Ratio(group, self.one))]) for m, group in groups.items()]
                         layouts.append(sp.Add(*terms))
             self._done[key] = shortest(layouts)
         return self._done[key]
+
+    def _times(self, parts: list[sp.Expr]) -> sp.Expr:
+        """The product. A number stays outside a sum, and a minus sign goes into one that is not always positive."""
+        coefficient, rest = sp.S.One, sp.S.One
+        for part in parts:
+            scale, factor = part.as_coeff_Mul()
+            coefficient, rest = coefficient * scale, rest * factor
+        for part in sp.Mul.make_args(rest):
+            is_mixed = part.is_Add and len({term.as_coeff_Mul()[0] < 0 for term in part.args}) == 2
+            if coefficient < 0 and is_mixed and (len(part.args) > _MAX_SIGNED or self.algebra.sign(part) <= 0):
+                coefficient, rest = -coefficient, rest / part * -part
+        if rest.is_Add and coefficient != 1:
+            return sp.Mul(coefficient, rest, evaluate=False)
+        return coefficient * _gathered(rest)
 
 
 def _merged_logs(total: sp.Expr) -> sp.Expr:
@@ -94,26 +109,6 @@ def _merged_logs(total: sp.Expr) -> sp.Expr:
     for scale, alike in logs.items():
         total += scale * sp.log(sp.Mul(*[part.args[0] for part in alike])) - sp.Add(*[scale * part for part in alike])
     return total
-
-
-def _times(parts: list[sp.Expr]) -> sp.Expr:
-    """The product. A fraction stays outside a sum, which SymPy would multiply out."""
-    coefficient, rest = sp.S.One, sp.S.One
-    for part in parts:
-        scale, factor = part.as_coeff_Mul()
-        coefficient, rest = coefficient * scale, rest * factor
-    sums = [part for part in sp.Mul.make_args(rest) if part.is_Add and _has_both_signs(part)]
-    if coefficient < 0 and len(sums) == 1:
-        coefficient, rest = -coefficient, rest / sums[0] * -sums[0]
-    if rest.is_Add and coefficient != 1:
-        return sp.Mul(coefficient, rest, evaluate=False)
-    return coefficient * _gathered(rest)
-
-
-def _has_both_signs(total: sp.Expr) -> bool:
-    """Whether the sum reads as well with its signs changed. One like 1 - p does not."""
-    signs = [term.as_coeff_Mul()[0] < 0 for term in total.args]
-    return len(set(signs)) == 2 and not (len(signs) == 2 and sp.S.One in total.args)
 
 
 def _gathered(product: sp.Expr) -> sp.Expr:

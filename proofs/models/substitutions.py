@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import sympy as sp
 
-from proofs.kernel.terms import ZERO, variable
+from proofs.kernel.terms import ZERO, is_infinite, variable
 from proofs.models.algebra import Algebra, derivative
+from proofs.models.intervals import Interval
 from proofs.models.inversion import fold, solutions
 from proofs.models.kernels import integrated
 from proofs.models.ratios import NoClosedForm
@@ -33,16 +34,29 @@ class Chart:
     inside: Algebra
     outside: Algebra
 
+    def interval(self) -> Interval:
+        """The values of t."""
+        return interval_between([image(self.forward, self.x, end, self.outside) for end in self.span], self.outside)
+
     def integral(self, function: sp.Expr, span: Span) -> tuple[sp.Expr, list[sp.Expr]]:
         """The integral of the function times the density, and what must be positive for it to converge."""
         ends = [image(self.forward, self.x, end, self.outside) for end in span]
         integrand = _with_exp(function.xreplace({self.x: self.backward}), self.t) * self.weight
+        if sp.S.Half in ends and {0, 1} & {*ends} and self._is_symmetric(integrand):
+            integrand, ends = (
+                integrand / 2,
+                [1 - other if end is sp.S.Half else end for end, other in (ends, ends[::-1])],
+            )
         terms, needs = [], []
         for product, coefficient in self.inside.separated(integrand, self.t).items():
             value, needed = integrated(product, self.t, *ends)
             terms.append(coefficient * value)
             needs += needed
         return sp.Add(*terms), needs
+
+    def _is_symmetric(self, integrand: sp.Expr) -> bool:
+        """Then half of a Beta integral's range gives half its value."""
+        return bool(self.inside.normal(integrand - integrand.xreplace({self.t: 1 - self.t})) == 0)
 
 
 def _with_exp(expression: sp.Expr, t: sp.Symbol) -> sp.Expr:
@@ -58,6 +72,12 @@ def image(forward: sp.Expr, x: sp.Symbol, end: sp.Expr, algebra: Algebra) -> sp.
     if end.is_infinite:
         raise NoClosedForm
     return algebra.normal(forward.xreplace({x: end}))
+
+
+def interval_between(ends: Sequence[sp.Expr], algebra: Algebra) -> Interval:
+    """The open interval between two ends, given in either order."""
+    lower, upper = sorted(map(from_sympy, ends), key=algebra.points.value)
+    return Interval(*[None if is_infinite(end) else end for end in (lower, upper)])
 
 
 def split(span: Span, cut: sp.Expr) -> list[Span]:
@@ -128,6 +148,7 @@ class Substitutions:
                 if constant != 0:
                     yield from self._from_base(rest / constant, algebra)
         if terms:
+            yield from self._from_exponent(algebra.normal(-sp.Add(*exponents)), algebra)
             yield from self._from_exponent(self._gathered(-sp.Add(*terms), algebra), algebra)
         lower, upper = span
         if lower.is_finite and upper.is_finite:
@@ -167,7 +188,7 @@ class Substitutions:
 
     def _chart(self, density: sp.Expr, forward: sp.Expr, span: Span) -> Chart:
         ends = [image(forward, self.x, end, self.algebra) for end in span]
-        lower, upper = sorted(map(from_sympy, ends), key=self.algebra.points.value)
+        lower, upper = interval_between(ends, self.algebra).ends
         inside = Algebra(self.algebra.points.spread(self.t, lower, upper))
         t = sp.Symbol(self.t, positive=True) if (inside.points(lower) >= 0).all() else sp.Symbol(self.t, real=True)
         low, high = (inside.points(from_sympy(end)) for end in span)

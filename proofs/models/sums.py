@@ -27,15 +27,21 @@ class Sums:
     def __init__(self, observation: Observation) -> None:
         self.observation, self.algebra = observation, observation.algebra
         self.statistics: dict[sp.Symbol, Statistic] = {}
+        self.tallies: dict[Term, int] = {}
         self.index = observation.fresh("i", "j")
         self.n = self._count(20, "n", "N")
         sides = list(observation.censored)
-        self.exact = self._count(12, f"{self.n}1") if sides else self.n
-        self.censored = {side: self._count(3, f"{self.n}0") for side in sides[:-1]}
+        self.exact = self._count(12, f"{self.n}_1") if sides else self.n
+        self.censored = {side: self._count(3, f"{self.n}_0") for side in sides[:-1]}
         if sides:
             self.censored[sides[-1]] = self.n - self.exact - sum(self.censored.values())
         lower, upper = map(from_sympy, observation.exact_span)
         self._data = [observation.with_data(self.algebra.points, (lower, upper), seed) for seed in range(3)]
+
+    @property
+    def counts(self) -> list[sp.Symbol]:
+        """The symbols for the numbers of exact and of left-censored observations, where these are needed."""
+        return [count for count in (self.exact, *self.censored.values()) if count.is_Symbol and count != self.n]
 
     def _count(self, typical: int, *names: str) -> sp.Symbol:
         name = self.observation.fresh(*names)
@@ -51,8 +57,10 @@ class Sums:
         for symbol, known in self.statistics.items():
             if known == statistic:
                 return symbol
-        symbol = sp.Symbol(self.observation.fresh(*"ABCD"), real=True)
+        wanted = [f"c_{self.tallies[short]}"] if short in self.tallies else "ABCD"
+        symbol = sp.Symbol(self.observation.fresh(*wanted), real=True)
         typical = np.mean([data(statistic.full) for data in self._data], axis=0) * self.algebra.values(self.exact)
+        typical = 2.0 if short in self.tallies else typical
         self.algebra.points = self.algebra.points.having(symbol.name, typical)
         self.statistics[symbol], self.observation.symbols[symbol.name] = statistic, symbol
         return symbol
@@ -65,6 +73,20 @@ class Sums:
             if part.is_Add and not part.args[0].is_number and self.observation.rows.sign(derivative(part, x)) < 0:
                 scale, part = -scale, -part
             parts[part] = parts.get(part, sp.S.Zero) + scale
+        return parts
+
+    def by_value(self, row: sp.Expr) -> dict[sp.Expr, sp.Expr] | None:
+        """For a few possible values, the coefficient of the polynomial that marks each one but the last."""
+        x, values = self.observation.x, self.observation.few_values
+        if len(values) < 3 or values[0] < 0:
+            return None
+        parts = {sp.S.One: row.xreplace({x: values[-1]})}
+        for value in values[:-1]:
+            marker = sp.Mul(*[x - other for other in values if other != value]) / sp.prod(
+                value - v for v in values if v != value
+            )
+            parts[marker] = row.xreplace({x: value}) - parts[sp.S.One]
+            self.tallies[from_sympy(marker)] = int(value)
         return parts
 
     def total(self, parts: dict[sp.Expr, sp.Expr]) -> sp.Expr:

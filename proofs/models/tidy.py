@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import sympy as sp
 
 from proofs.kernel.terms import ONE, Term, apply, substitute, variable
 from proofs.models.algebra import Algebra
+from proofs.models.intervals import Interval
 from proofs.models.inversion import solutions
 from proofs.models.observation import Observation, attempt
 from proofs.models.shapes import shaped, shortest, size
@@ -20,6 +21,7 @@ from proofs.syntax.symbolic import from_sympy
 
 # The standardised observation is one more name to keep in mind, so it has to save this much.
 _WORTH_A_NAME = 0.75
+_TOO_LONG_TO_READ = 6000
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,16 @@ class Written:
 
 @dataclass(frozen=True)
 class Standardised:
-    """`symbol` names the `definition`, and a known constant in that is `inverse` in terms of the symbol."""
+    """`symbol` names the `definition`, and a known constant in that is `inverse` in terms of the symbol.
+
+    As a threshold crosses the support, the symbol runs over `span`.
+    """
 
     constant: sp.Symbol
     symbol: sp.Symbol
     definition: sp.Expr
     inverse: sp.Expr
+    span: Interval | None = None
 
 
 class Tidy:
@@ -59,9 +65,10 @@ class Tidy:
         for place, end in enumerate(ends, 1):
             chart = attempt(observation.integrator.standardiser, (end, observation.support[1]))
             if chart and chart.forward.has(*observation.parameters):
-                w = sp.Symbol(observation.fresh(f"w{place}" if ends[1:] else "w"), **chart.t.assumptions0)
+                w = sp.Symbol(observation.fresh(f"w_{place}" if ends[1:] else "w"), **chart.t.assumptions0)
                 definition, inverse = chart.forward.xreplace({chart.x: end}), chart.backward.xreplace({chart.t: w})
-                self.standardised.append(Standardised(end, self._name(w, definition), definition, inverse))
+                span = chart.interval() if len(observation.thresholds) == 1 else None
+                self.standardised.append(Standardised(end, self._name(w, definition), definition, inverse, span))
 
     def _standardise_probit(self) -> None:
         """w for the one argument of Phi in a density, where that holds a known constant and not x."""
@@ -105,13 +112,19 @@ class Tidy:
         observation, algebra = self.observation, self.algebra
         if expression.has(observation.x):
             algebra = Algebra(algebra.points.having("x", observation.rows.values(observation.x)))
+        if size(expression) > _TOO_LONG_TO_READ:
+            return self._abbreviated(expression)
         standard = self.in_standard_units(expression)
         forms = [standard, *self._in_hazards(standard), expression]
         layouts = [attempt(shaped, form, algebra) for form in dict.fromkeys(forms)]
         layouts.append(attempt(self._in_counts, expression, algebra))
-        for entry in self.standardised:
-            expression = expression.subs(entry.definition, entry.symbol)
-        return shortest(self._with_hazards(layout) for layout in [*layouts, expression] if layout is not None)
+        layouts.append(self._abbreviated(expression))
+        return shortest(self._with_hazards(layout) for layout in layouts if layout is not None)
+
+    def _abbreviated(self, expression: sp.Expr) -> sp.Expr:
+        return expression.xreplace(
+            {sign * e.definition: sign * e.symbol for e in self.standardised for sign in (1, -1)}
+        )
 
     def _in_counts(self, expression: sp.Expr, algebra: Algebra) -> sp.Expr | None:
         """A layout that keeps the number censored, n - n1, together."""
@@ -139,14 +152,15 @@ class Tidy:
         term = from_sympy(expression.xreplace({value: _zeta_scale(value) * name for value, name in zetas.items()}))
         term = substitute(term, {name.name: apply("polygamma", int(z.args[0]) - 1, 1) for z, name in zetas.items()})
         held = {s.name: statistic for s, statistic in self.sums.statistics.items() if s.name in term.free}
-        short = substitute(term, {name: self.sums.written(known.short, self._z) for name, known in held.items()})
+        summed = {name: known for name, known in held.items() if known.full not in self.sums.tallies}
+        short = substitute(term, {name: self.sums.written(known.short, self._z) for name, known in summed.items()})
         full = substitute(term, {name: self.sums.written(known.full) for name, known in held.items()})
         return Written(_sums_last(short), _sums_last(self.expanded(full)), self.expanded(term))
 
-    def expanded(self, term: Term) -> Term:
-        """The term with each named part written out."""
+    def expanded(self, term: Term, keep: Sequence[str] = ()) -> Term:
+        """The term with each named part written out, but for those to keep."""
         for name, definition in reversed(self.names.items()):
-            term = substitute(term, {name: definition})
+            term = term if name in keep else substitute(term, {name: definition})
         return term
 
     def summed(self, row: sp.Expr) -> sp.Expr:

@@ -1,0 +1,182 @@
+"""Functions of the parameters by the delta method, and equality constraints by Lagrange's multipliers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+
+import numpy as np
+import sympy as sp
+
+from proofs.kernel.claims import Claim, relation
+from proofs.kernel.errors import InputError
+from proofs.kernel.terms import BINDERS, Term, substitute, total, variable
+from proofs.models.derivation import Derivation
+from proofs.models.evidence import diff
+from proofs.models.formulas import Formula, Measured, precisely
+from proofs.models.observation import attempt, needed
+from proofs.models.points import Points
+from proofs.models.sections import Section, Sections, say
+from proofs.report.latex import to_latex
+from proofs.report.latex_text import name_to_latex
+from proofs.syntax.symbolic import from_sympy
+
+
+class Delta:
+    """The MLE of a function of the parameters, with its variance and first-order bias."""
+
+    def __init__(self, sections: Sections, function: Term) -> None:
+        self.sections, self.derivation, self.evidence = sections, sections.derivation, sections.evidence
+        self.label, self.function = function, substitute(function, self.derivation.eliminated)
+        model = self.derivation.model
+        if unknown := sorted(self.function.free - model.names.keys()):
+            raise InputError(f"{function}: {unknown[0]} is neither a parameter nor a known constant")
+        if self.function.free.isdisjoint(model.params) or function.ops & BINDERS:
+            raise InputError(f"{function}: expected a closed formula in the parameters")
+        self.expression = self.derivation.sympy(self.function)
+
+    def section(self) -> Section:
+        sections, derivation, latex = self.sections, self.derivation, rf"\widehat{{{to_latex(self.label)}}}"
+        has = {
+            name: all(formula.written for formula in getattr(sections, name).formulas)
+            for name in ("estimates", "bound", "bias")
+        }
+        formulas = [
+            sections.formula(
+                f"{name}[{self.label}]",
+                rf"\operatorname{{{symbol}}}\left({latex}\right)",
+                expression,
+                measure,
+                partial(claims, expression),
+                derivation.convergence(order),
+                per_n=True,
+            )
+            for name, symbol, expression, measure, claims, order in (
+                (
+                    "variance",
+                    "Var",
+                    attempt(self._variance) if has["bound"] else None,
+                    self._spread,
+                    self._of_variance,
+                    2,
+                ),
+                ("bias", "bias", attempt(self._bias) if has["bias"] else None, self._shift, self._of_bias, 3),
+            )
+        ]
+        if derivation.mle and has["estimates"]:
+            estimate = self.expression.xreplace(derivation.mle)
+            measure, claims = sections.measures.on_ideal_data(self.function), partial(self._of_estimate, estimate)
+            formula = sections.sample_formula(f"mle[{self.label}]", latex, estimate, measure, claims)
+            formulas[:0] = [formula] * bool(formula.written)
+        return Section(f"The estimator of {self.label}, by invariance and the delta method", tuple(formulas))
+
+    def _variance(self) -> sp.Expr:
+        slope = self.derivation.gradient(self.expression)
+        return (slope.T * needed(self.derivation.covariance) * slope)[0]
+
+    def _bias(self) -> sp.Expr:
+        derivation, slope = self.derivation, self.derivation.gradient(self.expression)
+        return slope.dot(needed(derivation.bias)) + (derivation.jacobian(slope) * derivation.covariance).trace() / 2
+
+    def _derivatives(self, point: Points, order: int) -> np.ndarray:
+        names = self.sections.names
+        values = [precisely(diff(self.function, *chosen), point) for chosen in product(names, repeat=order)]
+        return np.reshape(values, [len(names)] * order)
+
+    def _spread(self, point: Points) -> Measured:
+        slope = self._derivatives(point, 1)
+        return Measured(slope @ self.sections.measures.covariance_at(point) @ slope, 0, point)
+
+    def _shift(self, point: Points) -> Measured:
+        measures = self.sections.measures
+        curving = np.sum(self._derivatives(point, 2) * measures.covariance_at(point)) / 2
+        value = self._derivatives(point, 1) @ measures.bias_at(point) + curving
+        return Measured(value, np.sqrt(self._spread(point).value), point)
+
+    def _with_covariance(self, weight: partial[Term]) -> Term:
+        names, covariance = list(enumerate(self.sections.names)), needed(self.derivation.covariance)
+        return total(weight(a, b) * self.evidence.flat(covariance[i, j]) for (i, a), (j, b) in product(names, repeat=2))
+
+    def _of_variance(self, formula: sp.Expr) -> Iterator[Claim]:
+        for column in range(len(self.sections.names)):
+            yield from self.evidence.covariance(column)
+        variance = self._with_covariance(partial(lambda a, b: diff(self.function, a) * diff(self.function, b)))
+        yield self.evidence.equal(variance, self.evidence.flat(formula), self.derivation.convergence(2))
+
+    def _of_bias(self, formula: sp.Expr) -> Iterator[Claim]:
+        evidence, terms = self.evidence, [self._with_covariance(partial(diff, self.function)) / 2]
+        for place, name in enumerate(self.sections.names):
+            yield from evidence.bias(place)
+            terms.append(diff(self.function, name) * evidence.flat(needed(self.derivation.bias)[place]))
+        yield evidence.equal(total(terms), evidence.flat(formula), self.derivation.convergence(3))
+
+    def _of_estimate(self, formula: sp.Expr) -> Iterator[Claim]:
+        yield from self.evidence.estimates()
+        yield from self.evidence.roots([self.function - self.evidence.flat(formula)], needed(self.derivation.mle))
+
+
+class Multipliers:
+    """Lagrange's equations for the stated parameters, and the multipliers at the MLE."""
+
+    def __init__(self, sections: Sections) -> None:
+        self.sections, self.derivation = sections, sections.derivation
+        stated = self.derivation.stated
+        self.free = Sections(Derivation(stated.replace(constraints=None, at=None)), sections.checker.prover)
+        self.names = [self.derivation.fresh("nu", "kappa", "rho") for _ in stated.constraints]
+        self.gaps = [left - right for left, right in (constraint.terms for constraint in stated.constraints)]
+        free = self.free.derivation
+        self.slopes = free.jacobian(map(free.sympy, self.gaps)).T
+
+    def section(self) -> Section:
+        free, multipliers = self.free.derivation, sp.Matrix(sp.symbols(self.names, real=True))
+        lines = [say(f"With {' and '.join(self.names)} to multiply the constraints, Lagrange's equations are these.")]
+        for formula, pull in zip(self.free.scores, self.slopes * multipliers, strict=True):
+            left = formula.written.full if formula.written else diff(variable("loglikelihood"), formula.name[6:-1])
+            lines.append(say(relation(free.unnamed(left), "=", from_sympy(pull))))
+        values = [formula for formula in attempt(self._multipliers) or () if formula.written]
+        solved = [relation(variable(name), "=", term) for name, term in self.derivation.eliminated.items()]
+        rest = [say("They and the rest of this page are solved with ", equation, ".") for equation in solved]
+        return Section("Constraints", (*lines, *values, *rest))
+
+    def _at_estimate(self, expression: sp.Expr) -> sp.Expr:
+        """An expression of the unconstrained model, at the constrained MLE."""
+        derivation, free = self.derivation, self.free.derivation
+        sums = {symbol: derivation.sums.of(known.full) for symbol, known in free.sums.statistics.items()}
+        solved = {free.symbols[name]: derivation.sympy(term) for name, term in derivation.eliminated.items()}
+        return expression.xreplace(sums | solved).xreplace(needed(derivation.solution).solved)
+
+    def _multipliers(self) -> list[Formula]:
+        needed(self.derivation.mle)
+        system = self.slopes.row_join(sp.Matrix(needed(self.free.derivation.equations))).applyfunc(self._at_estimate)
+        solved = needed(self.derivation.algebra.solve(system.tolist(), len(self.names)))
+        values = sp.Matrix([needed(solved.get(place))[0] for place in range(len(self.names))])
+        return [
+            self.sections.sample_formula(
+                name,
+                name_to_latex(name),
+                values[place],
+                partial(self._measured, place),
+                partial(self._claims, system, values),
+            )
+            for place, name in enumerate(self.names)
+        ]
+
+    def _measured(self, place: int, point: Points) -> Measured:
+        """On ideal data, from the mean of the unconstrained score."""
+        free, full = self.free.derivation, point
+        for name, term in self.derivation.eliminated.items():
+            full = full.having(name, point(term))
+        ideal = free.ideal(full)
+        means = [ideal.value(from_sympy(equation)) for equation in needed(free.equations)]
+        slopes = [[precisely(diff(gap, name), full) for gap in self.gaps] for name in self.free.names]
+        return Measured(np.linalg.lstsq(slopes, means)[0][place], 1, self.derivation.ideal(point))
+
+    def _claims(self, system: sp.Matrix, values: sp.Matrix) -> Iterator[Claim]:
+        evidence = self.sections.evidence
+        yield from evidence.estimates()
+        for place, equation in enumerate(needed(self.free.derivation.equations)):
+            yield from self.free.evidence.likelihood(equation, place)
+            *slopes, score = map(from_sympy, system.row(place))
+            pull = total(slope * evidence.flat(value) for slope, value in zip(slopes, values, strict=True))
+            yield from evidence.roots([score - pull], needed(self.derivation.mle))

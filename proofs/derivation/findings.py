@@ -20,7 +20,7 @@ from proofs.kernel.signs import OPERATOR_OF
 from proofs.kernel.terms import Term, is_infinite, plug, subterms
 from proofs.search.forms import is_zero
 from proofs.search.prover import Prover
-from proofs.search.sampling import ball_at
+from proofs.search.sampling import ball_at, steady
 from proofs.search.settling import Search
 from proofs.search.solving import range_of
 
@@ -73,11 +73,10 @@ def _decimals(values: list[Term]) -> list[str]:
 
 
 def _decimal(term: Term, digits: int) -> str:
-    if is_infinite(term) or (term.rational is not None and term.rational.q == 1 and abs(term.rational) < 1e20):
+    if is_infinite(term) or (term.rational is not None and term.rational.q == 1 and abs(term.rational) < 10**20):
         return str(term if term.rational is None else term.rational)
-    ball = None
     for bits in (400, 4000, 40_000):
-        ball = ball_at(term, {}, bits)
+        ball = ball_at(steady(term, {}), {}, bits)
         if ball is not None and ball.rel_accuracy_bits() > 3.4 * digits:
             mantissa, _, exponent = arb(ball).str(digits, radius=False).partition("e")
             return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + (exponent and f"e{exponent}")

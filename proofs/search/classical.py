@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from proofs.kernel.context import Context
 from proofs.kernel.derivatives import derivative, require_independent
-from proofs.kernel.domains import requirements
 from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import Sign, gap
 from proofs.kernel.parser import parse_end
@@ -26,7 +25,7 @@ from proofs.kernel.terms import INFINITY, ONE, ZERO, Term, apply, is_infinite, p
 from proofs.search.algebraic import Step, at_roots, combine, split_by_sign
 from proofs.search.forms import expanded, factored, is_root, is_zero, nodes, polynomial_views, power_of, tidy
 from proofs.search.sampling import observed, strict_sign
-from proofs.search.solving import Range, range_of
+from proofs.search.solving import Range, may_be_undefined, range_of
 
 if TYPE_CHECKING:
     from proofs.search.prover import Prover
@@ -137,7 +136,7 @@ def _from_end(prover: Prover, goal: Sign, name: str, span: Range, from_low: bool
     step: Step = {"rule": "monotone", "variable": x, "low": span.low, "high": span.high}
     step["anchor"] = "low" if from_low else "high"
     value = None if is_infinite(anchor) else plug(goal.term, {name: anchor})
-    if value is None or not _looks_defined(outer, value):
+    if value is None or may_be_undefined(outer, value):
         side = 0 if is_infinite(anchor) else 1 if from_low else -1
         value = step["limit"] = prover.evaluator.value_or_none(outer, apply("limit", goal.term, x, anchor, side))
         if value is None or is_infinite(value):
@@ -162,15 +161,6 @@ def _from_end(prover: Prover, goal: Sign, name: str, span: Range, from_low: bool
         if not is_zero(outer, plug(derivative(goal.term, name), {name: strict})):
             yield step | {"slope": OPERATOR_OF[slope | NIL], "strict": expanded(outer, strict)}
             return
-
-
-def _looks_defined(context: Context, term: Term) -> bool:
-    return all(
-        inner.signs(condition) & signs
-        and within(observed(inner, condition), signs)
-        and (signs & NIL or not is_zero(inner, condition))
-        for inner, (condition, signs) in requirements(context, term)
-    )
 
 
 def comparisons(goal: Sign, form: Term) -> Iterator[Step]:

@@ -17,11 +17,11 @@ from proofs.kernel.normal import Field, in_field
 from proofs.kernel.rules.enclosures import Box, halves, is_outside, piece_signs, sign_near
 from proofs.kernel.series import NeedOrder
 from proofs.kernel.signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, signs_of, within
-from proofs.kernel.terms import PI, Term, apply, is_infinite, number, scaled, substitute, variable
+from proofs.kernel.terms import PI, Term, is_infinite, number, scaled, substitute, variable
 from proofs.search.algebraic import Step, at_roots, by_factors, cases, exclusions, is_split, split_by_sign
 from proofs.search.clock import check_time
-from proofs.search.forms import is_zero, nodes
-from proofs.search.sampling import ball_at, signs_at, strict_sign
+from proofs.search.forms import is_zero, normal_arguments
+from proofs.search.sampling import ball_at, signs_at, tails_at
 from proofs.search.solving import range_of, rounded
 
 if TYPE_CHECKING:
@@ -49,12 +49,13 @@ def on_line(prover: Prover, goal: Sign) -> Iterator[Step]:
     if step := next(at_roots(goal._replace(signs=POSITIVE), goal.term, [name]), None):
         yield step
         return
-    tails = _small_tails(context, goal.term)
-    if tails is None and is_split(context, x):
+    if normal_arguments(goal.term) and is_split(context, x) and (is_infinite(span.low) or is_infinite(span.high)):
         yield split_by_sign(context, x, apart=False)
         return
-    if tails and any(tail not in nodes(goal.term, "Phi") for tail in tails):
-        yield from by_factors(goal, tails)
+    if is_infinite(span.high) or is_infinite(span.low):
+        far = {name: arb(1000 if is_infinite(span.high) else -1000)}
+        if any(signs_at(z, far) == POSITIVE for z in normal_arguments(goal.term)):
+            yield from by_factors(goal, tails_at(goal.term, far))
     for end, side, is_closed in ((span.high, -1, span.high_closed), (span.low, 1, span.low_closed)):
         if is_infinite(end) or _is_delicate(goal, name, end):
             if is_closed:
@@ -63,16 +64,6 @@ def on_line(prover: Prover, goal: Sign) -> Iterator[Step]:
                 yield from _near(prover, goal, end, side)
             return
     yield from on_box(prover, goal)
-
-
-def _small_tails(context: Context, term: Term) -> tuple[Term, ...] | None:
-    """Each Phi at the argument that makes it small, so that nothing cancels. None if one changes sign."""
-    arguments = [node.args[0] for node in nodes(term, "Phi")]
-    signs = [strict_sign(context, argument) for argument in arguments]
-    if not all(signs):
-        return None
-    flipped = [a if sign == NEGATIVE else -a for a, sign in zip(arguments, signs, strict=True)]
-    return tuple(apply("Phi", argument) for argument in flipped)
 
 
 def _is_delicate(goal: Sign, name: str, end: Term) -> bool:

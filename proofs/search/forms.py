@@ -12,7 +12,7 @@ from proofs.kernel.context import Context
 from proofs.kernel.errors import Rejected
 from proofs.kernel.normal import Field, in_field, is_identically_zero
 from proofs.kernel.ratios import Ratio, Value
-from proofs.kernel.terms import ONE, Term, product, scaled, subterms
+from proofs.kernel.terms import ONE, Term, apply, product, scaled, subterms
 
 _T = TypeVar("_T")
 
@@ -41,9 +41,9 @@ def readable(context: Context, term: Term, work: Callable[[Field, Value], _T], f
     The terms of `first` are converted before it, which decides whether Phi(x) or Phi(-x) is the atom.
     """
     opaque = set() if term.ops & {"exp", "erf", "erfc", "sinh", "cosh", "tanh"} else {"phi"}
-    if len(term.ops & {"erf", "erfc", "Phi"}) == 1:
-        opaque |= {"erf", "erfc"}
     seeds = tuple(first)
+    if len(term.ops & {"erf", "erfc", "Phi"}) == 1 and not seeds:
+        opaque |= {"erf", "erfc"}
 
     def run(field: Field) -> _T:
         for seed in seeds:
@@ -114,6 +114,18 @@ def nodes(term: Term, *ops: str) -> list[Term]:
     if term.ops.isdisjoint(ops):
         return []
     return [node for node in subterms(term, into_binders=False) if node.op in ops and node.free]
+
+
+@lru_cache(maxsize=4096)
+def normal_arguments(term: Term) -> list[Term]:
+    """Each z for which the term has Phi(z), or an error function that is as good as Phi(z)."""
+    found = [node for node in subterms(term, into_binders=False) if node.op in ("Phi", "erf", "erfc")]
+    return [node.args[0] if node.op == "Phi" else apply("sqrt", 2) * node.args[0] for node in found]
+
+
+def small_tails(arguments: Iterable[tuple[Term, bool]]) -> tuple[Term, ...]:
+    """Phi at whichever of z and -z is negative, given whether z is. With these as atoms, nothing cancels."""
+    return tuple(apply("Phi", z if is_negative else -z) for z, is_negative in arguments)
 
 
 def power_of(atom: Term, exponent: int) -> Term:

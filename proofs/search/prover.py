@@ -17,7 +17,7 @@ from proofs.search.algebraic import Step
 from proofs.search.clock import OutOfTime, check_time
 from proofs.search.evaluation import Evaluator
 from proofs.search.forms import expanded, factored, is_zero
-from proofs.search.sampling import ball_at, has_points, observed, strict_sign
+from proofs.search.sampling import ball_at, has_points, observed, strict_sign, tails_at
 
 MAX_NESTING = 60
 # How many derivatives or changes of variable a proof may take, tried in turn so that short proofs come first.
@@ -122,6 +122,8 @@ class Prover:
             return self._first(goal, undefined.steps(self, goal), depth)
         if isinstance(goal, Theorem):
             return self._first(goal, theorems.steps(self, goal), depth)
+        if not goal.term.free:
+            return self._first(goal, self._constant_steps(goal), 1)
         if self._mode == "enclosing":
             return self._first(goal, self._enclosing_steps(goal), depth)
         if self._mode == "any" and len(goal.term.free) == 1 and not goal.term.ops & OVER_DATA:
@@ -156,9 +158,19 @@ class Prover:
         """Steps that lose nothing."""
         if goal.signs & NIL and within(observed(goal.context, goal.term), NIL) and is_zero(goal.context, goal.term):
             yield {"rule": "identity"}
-        if not goal.term.free:
-            yield from _numeric_steps(goal)
         yield from algebraic.fixings(goal, goal.term.free)
+
+    def _constant_steps(self, goal: Sign) -> Iterator[Step]:
+        context, term = goal.context, goal.term
+        yield from _numeric_steps(term, (256,))
+        if is_zero(context, term):
+            yield {"rule": "identity"}
+        elif goal.signs == NIL:
+            yield from classical.comparisons(goal, expanded(context, term)) if len(self.open_goals) < 12 else ()
+        else:
+            if (form := factored(context, term, tails_at(term, {})).term).size != term.size:
+                yield algebraic.combine(form, [(form, goal.signs)])
+            yield from _numeric_steps(term, (1024, 8192, 65536))
 
     def _enclosing_steps(self, goal: Sign) -> Iterator[Step]:
         yield from self._plain_steps(goal)
@@ -219,12 +231,10 @@ def _looks_false(goal: Goal) -> bool:
         return True
 
 
-def _numeric_steps(goal: Sign) -> Iterator[Step]:
-    for bits in (256, 1024, 8192, 65536):
+def _numeric_steps(term: Term, precisions: Iterable[int]) -> Iterator[Step]:
+    for bits in precisions:
         check_time()
-        ball = ball_at(goal.term, {}, bits)
+        ball = ball_at(term, {}, bits)
         if ball is not None and (ball > 0 or ball < 0):
             yield {"rule": "numeric", "bits": bits}
-            return
-        if goal.signs == NIL or is_zero(goal.context, goal.term):
             return

@@ -8,6 +8,7 @@ from itertools import chain, islice, product
 
 from flint import arb, ctx, fmpq
 
+from proofs.kernel.balls import enclose
 from proofs.kernel.checker import goals_of, open_goals
 from proofs.kernel.claims import Claim, Relation
 from proofs.kernel.context import Fact
@@ -21,7 +22,7 @@ from proofs.search.algebraic import Step
 from proofs.search.candidates import Point, nudged, on_roots, roundings, simple_points
 from proofs.search.clock import check_time
 from proofs.search.prover import Hint, Prover
-from proofs.search.sampling import ball_at
+from proofs.search.sampling import ball_at, steady
 
 # A link's gap, or a requirement, holds, fails, or is too close to call.
 HOLDS, FAILS, CLOSE = range(3)
@@ -62,10 +63,11 @@ class Instance:
         height = max((value.rational.height_bits() for value in point.values() if value.rational), default=0)
         for bits in (128 + 2 * height, 640 + 24 * height):
             with ctx.workprec(bits):
-                ball = ball_at(fact[0], {name: ball_at(point[name], {}, bits) for name in fact[0].free}, bits)
+                balls = {name: enclose(point[name], {}) for name in fact[0].free}
+                ball = ball_at(fact[0] if bits < 640 + 24 * height else steady(fact[0], balls), balls, bits)
             if ball is not None and (within(signs_of(ball), fact[1]) or not signs_of(ball) & fact[1]):
                 return HOLDS if signs_of(ball) & fact[1] else FAILS
-            if ball is not None and fact[1] & NIL and (fact[1] == NIL or height < 12):
+            if ball is not None and fact[1] & NIL and height < 4:
                 break
         return HOLDS if ball is not None and fact[1] & NIL else CLOSE
 

@@ -10,11 +10,12 @@ from random import Random
 from flint import arb, ctx, fmpq
 
 from proofs.kernel.balls import NotEnclosed, enclose
-from proofs.kernel.context import Context, Fact
+from proofs.kernel.context import Context, Fact, context_of
 from proofs.kernel.errors import Rejected
 from proofs.kernel.intervals import DOWN, UP
 from proofs.kernel.signs import ANY, NEGATIVE, NIL, POSITIVE, signs_of, within
 from proofs.kernel.terms import OVER_DATA, Term, number, reindex, substitute, unrolled, variable
+from proofs.search.forms import factored, normal_arguments, small_tails
 
 Point = Mapping[str, arb]
 _FRACTIONS = [fmpq(*pair) for pair in ((1, 2), (1, 7), (6, 7), (1, 97), (96, 97), (1, 3), (2, 3), (3, 7), (5, 9))]
@@ -34,13 +35,26 @@ def ball_at(term: Term, point: Point, bits: int = 192) -> arb | None:
 
 def signs_at(term: Term, point: Point) -> int:
     """One sign; NIL if the value is 0 or looks so at a moderate point; ANY if nothing can be said."""
-    for bits in (192, 1200):
-        ball = ball_at(term, point, bits)
+    for bits in (192, 900):
+        ball = ball_at(term if bits == 192 else steady(term, point), point, bits)
         if ball is not None and signs_of(ball) in (NEGATIVE, NIL, POSITIVE):
             return signs_of(ball)
-        if not all(abs(point[name]) < 12 for name in term.free if name in point):
-            return ANY
-    return NIL if ball is not None and ball.rad() < 1e-250 else ANY
+    is_moderate = all(abs(point[name]) < 12 for name in term.free if name in point)
+    return NIL if is_moderate and ball is not None and ball.rad() < 1e-200 else ANY
+
+
+def tails_at(term: Term, point: Point) -> tuple[Term, ...]:
+    """The small normal tails at the point, if one of them is small enough to be lost beside 1."""
+    balls = {z: ball for z in normal_arguments(term) if (ball := ball_at(z, point)) is not None}
+    return small_tails((z, ball < 0) for z, ball in balls.items()) if any(abs(b) > 4 for b in balls.values()) else ()
+
+
+def steady(term: Term, point: Point) -> Term:
+    """The term in a form that does not take a tail from 1 at this point."""
+    try:
+        return factored(context_of(), term, tails).term if (tails := tails_at(term, point)) else term
+    except Rejected:
+        return term
 
 
 def sample_size(context: Context, size: str) -> int:

@@ -13,7 +13,7 @@ from proofs.kernel.domains import requirements
 from proofs.kernel.errors import Rejected
 from proofs.kernel.functions import formula
 from proofs.kernel.intervals import DOWN, UP
-from proofs.kernel.signs import NEGATIVE, NIL, NONNEGATIVE, POSITIVE
+from proofs.kernel.signs import NEGATIVE, NIL, NONNEGATIVE, POSITIVE, within
 from proofs.kernel.terms import (
     INFINITY,
     MINUS_INFINITY,
@@ -27,6 +27,7 @@ from proofs.kernel.terms import (
     variable,
 )
 from proofs.search.forms import expanded, factored, is_zero, polynomial_views, tidy
+from proofs.search.sampling import observed
 
 _INVERSES = {
     "neg": ["-z"],
@@ -132,6 +133,16 @@ def is_plainly_defined(context: Context, term: Term) -> bool:
         return not requirements(context, term)
     except Rejected:
         return False
+
+
+def may_be_undefined(context: Context, term: Term) -> bool:
+    """Whether a requirement is seen to fail."""
+    return any(
+        not inner.signs(condition) & signs
+        or not within(observed(inner, condition), signs)
+        or (not signs & NIL and is_zero(inner, condition))
+        for inner, (condition, signs) in requirements(context, term)
+    )
 
 
 @lru_cache(maxsize=4096)

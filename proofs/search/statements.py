@@ -17,7 +17,7 @@ from proofs.search.algebraic import Step, cases, corners, exclusions, fixings, s
 from proofs.search.evaluation import LIMIT_ORDERS, first_unevaluated
 from proofs.search.forms import expanded, factored, is_zero, nodes, tidy
 from proofs.search.sampling import observed, strict_sign
-from proofs.search.solving import roots
+from proofs.search.solving import may_be_undefined, roots
 
 if TYPE_CHECKING:
     from proofs.search.prover import Prover
@@ -143,5 +143,5 @@ def _singular_derivatives(goal: Holds) -> Iterator[Step]:
                     if context.signs(distance := gap(x, root)) not in (NIL, context.signs(distance) & NONZERO):
                         yield split_by_sign(context, distance, apart=True)
                         return
-        elif order is not ZERO:
+        elif order is not ZERO and may_be_undefined(context, node):
             yield from ({"rule": "evaluate", "by": "quotient", "node": node, "order": k} for k in LIMIT_ORDERS[1:3])

@@ -19,6 +19,7 @@ from proofs.search.algebraic import Step
 from proofs.search.evaluation import LIMIT_ORDERS, first_unevaluated
 from proofs.search.integrals import singular_points
 from proofs.search.sampling import ball_at, strict_sign
+from proofs.search.solving import may_be_undefined
 
 if TYPE_CHECKING:
     from proofs.search.prover import Prover
@@ -31,7 +32,7 @@ def steps(prover: Prover, goal: Undefined) -> Iterator[Step]:
             yield {"rule": "part", "place": place}
     if term.op == "limit":
         yield from ({"rule": "no_limit", "order": order} for order in LIMIT_ORDERS)
-    elif term.op == "diff":
+    elif term.op == "diff" and _is_suspect(context, term):
         yield {"rule": "no_derivative"}
         yield from ({"rule": "no_derivative", "side": side} for side in (1, -1, 0))
     elif term.op == "integral":
@@ -43,7 +44,7 @@ def steps(prover: Prover, goal: Undefined) -> Iterator[Step]:
 
 def _is_suspect(context: Context, node: Term) -> bool:
     if node.op == "diff" and not first_unevaluated(node):
-        return bool(requirements(context, node))
+        return may_be_undefined(context, node)
     return node.op in CALCULUS or any(
         term.ops & CALCULUS or not context.shows(term, s) for term, s in own_conditions(node)
     )

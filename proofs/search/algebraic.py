@@ -180,7 +180,8 @@ def squares(goal: Sign) -> Iterator[Step]:
     """Complete the square in an atom of degree 2."""
     context, side = goal.context, goal.signs & NONZERO
     for atom, view in polynomial_views(context, goal.term).items():
-        if len(view) == 3 and view[1] is not ZERO and not is_root(atom) and strict_sign(context, view[2]) == side:
+        is_alone = all(atom.free.isdisjoint(c.free) for c in view) or atom.op == "sum"
+        if len(view) == 3 and is_alone and view[1] is not ZERO and strict_sign(context, view[2]) == side:
             c, b, a = view
             rest = tidy(context, c - b * b / (a * 4))
             if rest is ZERO or within(observed(context, rest), goal.signs):

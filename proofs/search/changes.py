@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import combinations
 
 from proofs.kernel.context import Context, Fact, context_of
@@ -50,34 +51,33 @@ def _reduced(context: Context, fact: Fact) -> Fact:
     return unknown[0][0], times(sign, fact[1])
 
 
-def substitutions(goal: Sign) -> Iterator[Step]:
+@lru_cache(maxsize=1024)
+def substitution(context: Context, term: Term) -> Step | None:
     """Name an argument of a function, a ratio or a difference, and solve for one of its variables."""
-    context, term = goal.context, goal.term
     if term.ops & OVER_DATA:
-        return
+        return None
     arguments = [node.args[-1] for node in nodes(term, *FUNCTIONS, "polygamma") if len(node.free) > 1]
     arguments.sort(key=lambda argument: -len(argument.free))
     pairs = list(combinations(map(variable, sorted(term.free)), 2))
     arguments += [x / y for x, y in pairs if context.shows(y, NONZERO)] + [x - y for x, y in pairs]
     arguments += [x * y for x, y in pairs if context.shows(y, NONZERO)]
     before = _essential(context, term)
-    for argument in list(dict.fromkeys(arguments))[:12]:
+    for argument in list(dict.fromkeys(arguments))[:12] if before > 1 else ():
         for name in sorted(argument.free):
             try:
-                found = _substituted(goal, argument, name)
+                found = _substituted(context, term, argument, name)
                 if found and _essential(found[1], found[0]["lemma"]) < before:
-                    yield found[0]
-                    return
+                    return found[0]
             except Rejected:
                 continue
             if found:
                 break
+    return None
 
 
-def _substituted(goal: Sign, argument: Term, name: str) -> tuple[Step, Context] | None:
-    context = goal.context
-    new = fresh_name("w" if goal.term.ops & {"Phi", "phi"} else "u", goal.term.free | context.names)
-    facts = [fact for fact in related(context, goal.term.free)[1] if not fact[0].ops & OVER_DATA]
+def _substituted(context: Context, form: Term, argument: Term, name: str) -> tuple[Step, Context] | None:
+    new = fresh_name("w" if form.ops & {"Phi", "phi"} else "u", form.free | context.names)
+    facts = [fact for fact in related(context, form.free)[1] if not fact[0].ops & OVER_DATA]
     given = [fact for fact in facts if name not in fact[0].free] + bounds_of(context, argument, new)
     general = context_of(tuple(given))
     solutions = inverses(general, argument, name, variable(new))
@@ -89,7 +89,7 @@ def _substituted(goal: Sign, argument: Term, name: str) -> tuple[Step, Context] 
         if not general.shows(*fact):
             given.append(fact)
             general = general.assuming([fact])
-    lemma = tidy(general, substitute(goal.term, {name: solution}))
+    lemma = tidy(general, substitute(form, {name: solution}))
     used = related(general, lemma.free)[1]
     return instance(lemma, used, {new: tidy(context, argument)}), general
 
@@ -98,7 +98,7 @@ def radicals(goal: Sign) -> Iterator[Step]:
     """Name the root of a variable, so that the variable is a power of the new one."""
     for atom in polynomial_views(goal.context, goal.term):
         if is_root(atom) and atom.args[0].op == "var" and not goal.term.ops & OVER_DATA:
-            if found := _substituted(goal, atom, atom.args[0].value):
+            if found := _substituted(goal.context, goal.term, atom, atom.args[0].value):
                 yield found[0]
             return
 
@@ -107,7 +107,8 @@ def abstractions(goal: Sign) -> Iterator[Step]:
     """Forget all about each function or sum but its range."""
     context, form = goal.context, expanded(goal.context, goal.term)
     atoms = [atom for atom in polynomial_views(context, goal.term) if atom.op != "var"]
-    if not atoms or len(atoms) > 4:
+    is_tangled = len(goal.term.free) == 1 and len(polynomial_views(context, goal.term)) > 1
+    if not atoms or len(atoms) > 4 or (is_tangled and not goal.term.ops & {"sin", "cos"}):
         return
     names: dict[Term, Term] = {}
     for atom in atoms:

@@ -76,13 +76,23 @@ def difficulty(context: Context, term: Term, name: str) -> tuple[int, int]:
     return worst
 
 
+def as_written(prover: Prover, goal: Sign) -> Iterator[Step]:
+    """Differentiate at once if a function already stands alone."""
+    for name in variables_to_vary(goal):
+        alone = any(atom.op in _PRIMITIVES and name in atom.free for atom in linear_form(goal.term))
+        if alone and difficulty(goal.context, derivative(goal.term, name), name) < difficulty(goal.context, goal.term, name):
+            yield from monotone_steps(prover, goal, name)
+
+
 def differentiations(prover: Prover, goal: Sign, is_polynomial: bool) -> Iterator[Step]:
     """Differentiate the term, or what isolating an atom makes of it, in the order of what is left."""
     context, options = goal.context, []
     for name in variables_to_vary(goal):
         for divisor, function in [(ONE, goal.term), *(isolations(goal, name) if is_polynomial else [])]:
             options.append((difficulty(context, derivative(function, name), name), name, divisor, function))
-    for _, name, divisor, function in sorted(options, key=lambda option: option[0]):
+    for (weight, _), name, divisor, function in sorted(options, key=lambda option: option[0]):
+        if weight > difficulty(context, goal.term, name)[0] + 6 * (prover.effort > 1 or goal.term.size < 30):
+            continue
         if divisor is ONE:
             yield from monotone_steps(prover, goal, name)
         elif sign := strict_sign(context, divisor):

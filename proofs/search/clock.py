@@ -1,6 +1,7 @@
 """Time limits that interrupt whatever Python code is running."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,6 +38,8 @@ def time_limit(seconds: float) -> Iterator[None]:
     depth, started = len(_deadlines.stack), monotonic()
     if has_alarm:
         handler, (pending, interval) = signal.signal(signal.SIGALRM, check_time), signal.getitimer(signal.ITIMER_REAL)
+        hook = sys.unraisablehook
+        sys.unraisablehook = lambda dropped: None if dropped.exc_type is OutOfTime else hook(dropped)
     try:
         _deadlines.stack.append(started + seconds)
         if has_alarm:
@@ -48,3 +51,4 @@ def time_limit(seconds: float) -> Iterator[None]:
         if has_alarm:
             signal.setitimer(signal.ITIMER_REAL, pending and max(pending - (monotonic() - started), 1e-4), interval)
             signal.signal(signal.SIGALRM, signal.SIG_DFL if handler is None else handler)
+            sys.unraisablehook = hook

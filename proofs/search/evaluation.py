@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from proofs.kernel.checker import open_goals
 from proofs.kernel.context import Context
+from proofs.kernel.derivatives import differentiated
 from proofs.kernel.errors import Rejected, require
 from proofs.kernel.rules.calculus import REWRITINGS, region_inside
 from proofs.kernel.scale import NeedSign
@@ -26,6 +27,7 @@ from proofs.kernel.terms import (
 from proofs.search import integrals
 from proofs.search.algebraic import Step
 from proofs.search.clock import check_time
+from proofs.search.forms import expanded, nodes
 from proofs.search.solving import range_of
 
 if TYPE_CHECKING:
@@ -123,6 +125,11 @@ class Evaluator:
                 value = self.value_or_none(region_inside(context, node, region)[1], body)
                 if value is not None and not is_infinite(value):
                     yield {"by": "inside", "body": value, **region}
+        elif node.op == "limit" and any(node.args[1].value in part.free for part in nodes(node.args[0], *OVER_DATA)):
+            for region in _regions(context, node):
+                body = differentiated(context.opened(node).args[0])
+                form = expanded(region_inside(context, node, region)[1], body)
+                yield from [{"by": "inside", "body": form, **region}] * (not self.chain or self.chain[-1] != "inside")
         elif node.op == "limit":
             yield from ({"by": "limit", "order": order} for order in LIMIT_ORDERS)
         else:

@@ -2,33 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
 from math import inf
+from typing import Any
 
 from flint import fmpq
 
 from proofs.kernel.checker import premises_of
 from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import Goal, Holds, Sign, Theorem, Undefined, link_facts
-from proofs.kernel.signs import NIL, NONZERO, within
+from proofs.kernel.signs import NIL, within
 from proofs.kernel.terms import OVER_DATA, Term, is_infinite, number
-from proofs.search import algebraic, changes, classical, data, enclosing, statements, theorems, undefined
+from proofs.search import algebraic, changes, enclosing, statements, tactics, theorems, undefined
 from proofs.search.algebraic import Step
 from proofs.search.clock import OutOfTime, check_time
 from proofs.search.evaluation import Evaluator
-from proofs.search.forms import expanded, factored, is_zero
-from proofs.search.sampling import ball_at, has_points, observed, strict_sign, tails_at
+from proofs.search.sampling import has_points, observed
 
 MAX_NESTING = 60
-# How many derivatives or changes of variable a proof may take, tried in turn so that short proofs come first.
-DEPTHS = (0, 1, 2, 3, 5, 8)
-SHORT_PROOF_STEPS = 60
+# How many derivatives a proof may take, tried in turn so that short proofs come first.
+DEPTHS = (0, 1, 2, 4, 7)
+SHORT_PROOF_STEPS = 40
+SEVERAL_VARIABLE_STEPS = 300
+STALL_STEPS = 12
 Hint = Mapping[str, Term]
+
+
+class Mode(Enum):
+    ANY = "a short proof, or else enclosures"
+    SHORT = "a short proof only"
+    ENCLOSING = "enclosures only"
+    DENIAL = "that the context has no point"
 
 
 class Prover:
     def __init__(self, on_hint: Callable[[Hint], None] = lambda hint: None) -> None:
-        """`on_hint` hears of each point where a failed proof suggests that a goal is false."""
+        """`on_hint` hears of each point where a failed proof suggests that a goal is false, and gets an
+        empty hint when the proof turns out not to be easy."""
         self.on_hint, self.evaluator = on_hint, Evaluator(self)
         self.effort = 1
         self.proofs: dict[Goal, Step] = {}
@@ -38,8 +49,9 @@ class Prover:
         # For telling the user what remains: goals that were given up, and those open when time ran out.
         self.remaining: list[Sign] = []
         self.interrupted: list[Sign] = []
-        self._failed: dict[tuple[Goal, str], int] = {}
-        self._mode, self._steps_left = "any", inf
+        self._premises: dict[tuple[Goal, Any], list[Goal] | None] = {}
+        self._failed: dict[tuple[Goal, Mode], int] = {}
+        self._mode, self._steps_left = Mode.ANY, inf
 
     def try_harder(self) -> None:
         self.effort *= 4
@@ -50,7 +62,7 @@ class Prover:
         self.on_hint({name: value if isinstance(value, Term) else number(value) for name, value in point.items()})
 
     def suspect_near(self, goal: Sign, point: Term, side: int) -> None:
-        for digits in (*range(1, 21), 25, 30, 40, 60, 100, 200, 300):
+        for digits in (*range(1, 21), 25, 30, 40, 60, 100, 200, 300, 1000):
             place = number(-side * 10**digits) if is_infinite(point) else point + side * fmpq(1, 10**digits)
             self.suspect({min(goal.term.free): place})
 
@@ -60,34 +72,41 @@ class Prover:
             return self.proofs[goal]
         if goal in self.open_goals or len(self.open_goals) > MAX_NESTING:
             return None
-        if self._failed.get((goal, self._mode), -1) >= (DEPTHS[-1] if depth is None else depth):
+        is_whole = depth is None or (self._mode is Mode.ANY and _is_on_line(goal))
+        reach = DEPTHS[-1] + 1 if is_whole or depth is None else depth
+        if self._failed.get((goal, self._mode), -1) >= reach:
             return None
         self.open_goals.append(goal)
         try:
             proof = self._search(goal, depth)
         except OutOfTime:
-            self.interrupted += [goal] if isinstance(goal, Sign) and self._mode != "short" else []
+            self.interrupted += [goal] if isinstance(goal, Sign) and self._mode is not Mode.SHORT else []
             raise
         finally:
             self.open_goals.pop()
         if proof is not None:
             self.proofs[goal] = proof
         elif self._steps_left > 0:
-            self._failed[goal, self._mode] = DEPTHS[-1] if depth is None else depth
-            if isinstance(goal, Sign) and self._mode != "short" and goal not in self.remaining:
+            self._failed[goal, self._mode] = reach
+            if isinstance(goal, Sign) and (is_whole or self._mode is Mode.ENCLOSING):
                 self.remaining.append(goal)
         return proof
 
     def attempt(self, goal: Goal, step: Step, depth: int | None) -> Step | None:
         """The step with proofs of its premises, or None."""
         check_time()
-        self._steps_left -= 1
-        try:
-            premises = premises_of(goal, step)
-        except Rejected:
-            return None
-        deeper = depth if depth is None or step["rule"] not in ("monotone", "compare", "instance") else depth - 1
-        proofs = self.solve_all(premises, deeper)
+        key = (goal, _frozen(step))
+        if key not in self._premises:
+            self._steps_left -= 1
+            try:
+                self._premises[key] = premises_of(goal, step)
+            except Rejected:
+                self._premises[key] = None
+            if len(self._premises) == STALL_STEPS:
+                self.on_hint({})
+        premises = self._premises[key]
+        deeper = depth - 1 if depth and step["rule"] in ("monotone", "compare") else depth
+        proofs = None if premises is None else self.solve_all(premises, deeper)
         return None if proofs is None else step | {"premises": proofs} if proofs else step
 
     def solve_all(self, goals: list[Goal], depth: int | None = None) -> list[Step] | None:
@@ -113,9 +132,9 @@ class Prover:
     def _search(self, goal: Goal, depth: int | None) -> Step | None:
         if goal.context.is_empty:
             return {"rule": "evident"}
-        if goal.context.facts and self._mode != "denial" and not has_points(goal.context):
-            if (proof := self._in_mode("denial", SHORT_PROOF_STEPS, lambda: self._deny(goal))) is not None:
-                return proof
+        is_unseen = goal.context.facts and self._mode is not Mode.DENIAL and not has_points(goal.context)
+        if is_unseen and (proof := self._in_mode(Mode.DENIAL, SHORT_PROOF_STEPS, lambda: self._deny(goal))):
+            return proof
         if isinstance(goal, Holds):
             return self._first(goal, statements.steps(self, goal), depth)
         if isinstance(goal, Undefined):
@@ -123,101 +142,57 @@ class Prover:
         if isinstance(goal, Theorem):
             return self._first(goal, theorems.steps(self, goal), depth)
         if not goal.term.free:
-            return self._first(goal, self._constant_steps(goal), 1)
-        if self._mode == "enclosing":
-            return self._first(goal, self._enclosing_steps(goal), depth)
-        if self._mode == "any" and len(goal.term.free) == 1 and not goal.term.ops & OVER_DATA:
-            short = self._in_mode("short", SHORT_PROOF_STEPS * self.effort, lambda: self._deepening(goal))
-            return short or self._in_mode("enclosing", inf, lambda: self._first(goal, self._enclosing_steps(goal), 0))
+            return self._first(goal, tactics.for_constant(goal, len(self.open_goals) < 12), 1)
+        if self._mode is Mode.ENCLOSING:
+            return self._enclose(goal)
+        if self._mode is Mode.ANY and _is_on_line(goal):
+            short = self._in_mode(Mode.SHORT, SHORT_PROOF_STEPS * self.effort, lambda: self._deepening(goal))
+            return short or self._in_mode(Mode.ENCLOSING, inf, lambda: self._enclose(goal))
         if depth is None:
-            proof = self._in_mode(self._mode, 400 * self.effort**2, lambda: self._deepening(goal))
+            steps = SEVERAL_VARIABLE_STEPS * self.effort**2
+            proof = self._in_mode(self._mode, steps, lambda: self._deepening(goal))
             return proof or self._first(goal, enclosing.on_box(self, goal), 0)
-        return self._first(goal, self._sign_steps(goal, depth), depth)
+        return self._first(goal, tactics.by_argument(self, goal, depth), depth)
 
-    def _in_mode(self, mode: str, steps: float, search: Callable[[], Step | None]) -> Step | None:
+    def _enclose(self, goal: Sign) -> Step | None:
+        return self._first(goal, tactics.by_enclosures(self, goal), 0)
+
+    def _in_mode(self, mode: Mode, steps: float, search: Callable[[], Step | None]) -> Step | None:
         outer = self._mode, self._steps_left
         self._mode, self._steps_left = mode, steps
         try:
             return search()
         finally:
-            self._mode, self._steps_left = outer[0], outer[1] - (steps - self._steps_left if steps < inf else 0) / 4
+            self._mode, self._steps_left = outer
 
     def _deepening(self, goal: Sign) -> Step | None:
-        proofs = (self._first(goal, self._sign_steps(goal, depth), depth) for depth in DEPTHS if self._steps_left > 0)
-        return next(filter(None, proofs), None)
+        # Differentiating never removes a gamma function, so more of it seldom helps.
+        is_gamma = self._mode is Mode.SHORT and self.effort == 1 and goal.term.ops & _GAMMAS
+        for depth in DEPTHS[:2] if is_gamma else DEPTHS:
+            if self._steps_left > 0 and (proof := self._first(goal, tactics.by_argument(self, goal, depth), depth)):
+                return proof
+        return None
 
     def _deny(self, goal: Goal) -> Step | None:
         for (term, signs), lemma in changes.denials(goal.context):
-            self._mode = "any"
+            self._mode = Mode.ANY
             if proof := self.attempt(Sign(goal.context, term, signs), lemma, None):
                 self.proofs[Sign(goal.context, term, signs)] = proof
                 return self.attempt(goal, algebraic.cases(term, signs), 0)
         return None
 
-    def _plain_steps(self, goal: Sign) -> Iterator[Step]:
-        """Steps that lose nothing."""
-        if goal.signs & NIL and within(observed(goal.context, goal.term), NIL) and is_zero(goal.context, goal.term):
-            yield {"rule": "identity"}
-        yield from algebraic.fixings(goal, goal.term.free)
 
-    def _constant_steps(self, goal: Sign) -> Iterator[Step]:
-        context, term = goal.context, goal.term
-        yield from _numeric_steps(term, (256,))
-        if is_zero(context, term):
-            yield {"rule": "identity"}
-        elif goal.signs == NIL:
-            yield from classical.comparisons(goal, expanded(context, term)) if len(self.open_goals) < 12 else ()
-        else:
-            if (form := factored(context, term, tails_at(term, {})).term).size != term.size:
-                yield algebraic.combine(form, [(form, goal.signs)])
-            yield from _numeric_steps(term, (1024, 8192, 65536))
+_GAMMAS = frozenset({"gamma", "loggamma", "digamma", "polygamma"})
 
-    def _enclosing_steps(self, goal: Sign) -> Iterator[Step]:
-        yield from self._plain_steps(goal)
-        if len(goal.term.free) != 1 or goal.signs == NIL:
-            return
-        if goal.signs == NONZERO and (sign := strict_sign(goal.context, goal.term)):
-            yield algebraic.combine(goal.term, [(goal.term, sign)])
-            return
-        yield from algebraic.corners(goal.context, [goal.term])
-        yield from algebraic.by_factors(goal)
-        yield from enclosing.on_line(self, goal)
 
-    def _sign_steps(self, goal: Sign, depth: int) -> Iterator[Step]:
-        context, term = goal.context, goal.term
-        yield from self._plain_steps(goal)
-        if depth > 0 and (name := self.to_differentiate.get(term)):
-            yield from classical.monotone_steps(self, goal, name)
-            return
-        if goal.signs == NONZERO and (sign := strict_sign(context, term)):
-            yield algebraic.combine(term, [(term, sign)])
-        form = factored(context, term)
-        is_polynomial = form.is_irreducible
-        if goal.signs != NIL:
-            if depth > 0 and len(term.free) > 1:
-                yield from changes.substitutions(goal)
-            if depth > 0 and not is_polynomial:
-                yield from classical.comparisons(goal, term)
-            yield from algebraic.by_factors(goal)
-        yield from algebraic.corners(context, [term, form.term])
-        if goal.signs not in (NIL, NONZERO):
-            if is_polynomial:
-                yield from algebraic.conjugates(goal)
-                yield from algebraic.by_coefficients(goal)
-                yield from algebraic.squares(goal)
-                yield from data.over_data(goal) if term.ops & OVER_DATA else ()
-            else:
-                yield from algebraic.by_summands(goal)
-        yield from algebraic.exclusions(context, term.free)
-        if depth > 0 and goal.signs != NONZERO:
-            if is_polynomial and goal.signs != NIL:
-                yield from changes.abstractions(goal)
-            yield from classical.differentiations(self, goal, is_polynomial)
-            yield from (
-                classical.comparisons(goal, expanded(context, term)) if is_polynomial or goal.signs == NIL else ()
-            )
-            yield from changes.radicals(goal) if is_polynomial else ()
-        yield from algebraic.at_roots(goal, term, sorted(term.free - context.sizes))
+def _is_on_line(goal: Goal) -> bool:
+    return isinstance(goal, Sign) and len(goal.term.free) == 1 and not goal.term.ops & OVER_DATA
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, dict):
+        return tuple([(key, _frozen(item)) for key, item in value.items()])
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
 def _looks_false(goal: Goal) -> bool:
@@ -229,12 +204,3 @@ def _looks_false(goal: Goal) -> bool:
         return any(_looks_false(Sign(goal.context, *fact)) for fact in link_facts(goal.relations[0]))
     except Rejected:
         return True
-
-
-def _numeric_steps(term: Term, precisions: Iterable[int]) -> Iterator[Step]:
-    for bits in precisions:
-        check_time()
-        ball = ball_at(term, {}, bits)
-        if ball is not None and (ball > 0 or ball < 0):
-            yield {"rule": "numeric", "bits": bits}
-            return

@@ -148,6 +148,16 @@ class Instance:
         yield from islice(self.points(), 8 if is_identity and not self.needs else 24)
         yield from on_roots(self.context, [term for term, _ in self.needs], list(islice(self.points(), 2)))
 
+    def extreme_points(self) -> Iterator[Point]:
+        """A few points far out, and near simple points where the sides touch."""
+        if self.closed is None:
+            return
+        bases = [point for point in islice(self.points(), 8) if self.may_meet(point)]
+        gaps = [(term, NONZERO) for facts in self.links for term, signs in facts if signs != NIL]
+        touching = [base for base in bases if any(self.state(fact, base) for fact in gaps)]
+        for base in [*touching[:3], *bases[:1]] if gaps and len(self.names) < 5 else ():
+            yield from nudged(base, self.names, (2, 4, 6, 10))
+
     def far_points(self) -> Iterator[Point]:
         """Where the sides touch, near there, at extreme scales, and where the margin is least."""
         bases = [point for point in islice(self.points(), 120) if self.may_meet(point)]

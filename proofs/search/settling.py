@@ -42,6 +42,9 @@ def room_to_work() -> Iterator[None]:
 class Search:
     def __init__(self, claim: Claim) -> None:
         self.claim, self.prover = claim, Prover(self._follow)
+        # A prover of its own, since a counterexample may be sought in the middle of a proof.
+        self.refuter = Prover()
+        self.refuter.evaluator = self.prover.evaluator
         self.lacks_witness = False
         self._instances: list[Instance] = []
         self._is_refuting = False
@@ -49,7 +52,7 @@ class Search:
     def certificate(self) -> Step | None:
         """A certificate whose terms are not yet text. Raises `Rejected` if the claim is beyond the kernel."""
         require_plain_sums(self.claim)
-        self._instances = list(instances(self.prover, self.claim))
+        self._instances = list(instances(self.refuter, self.claim))
         try:
             start = self._witness()
             for _ in range(2) if start is not None else ():
@@ -58,6 +61,7 @@ class Search:
                     return proof
                 self._refute("far_points")
                 self.prover.try_harder()
+                self.refuter.try_harder()
         except _Refuted as found:
             return found.args[0]  # type: ignore[no-any-return]
         return None
@@ -92,7 +96,7 @@ class Search:
             self._is_refuting = False
 
     def _follow(self, hint: Hint) -> None:
-        self._refute("hinted", hint)
+        self._refute(*(("hinted", hint) if hint else ("extreme_points",)))
 
 
 class NoPoint(InputError):

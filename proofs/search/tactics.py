@@ -1,0 +1,109 @@
+"""The order in which steps are proposed for a sign."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from proofs.kernel.goals import Sign
+from proofs.kernel.signs import NIL, NONZERO, within
+from proofs.kernel.terms import OVER_DATA, Term
+from proofs.search import algebraic, changes, classical, data, enclosing
+from proofs.search.algebraic import Step, combine
+from proofs.search.clock import check_time
+from proofs.search.forms import expanded, factored, is_root, is_zero, polynomial_views
+from proofs.search.sampling import ball_at, observed, strict_sign, tails_at
+
+if TYPE_CHECKING:
+    from proofs.search.prover import Prover
+
+
+def for_constant(goal: Sign, may_compare: bool) -> Iterator[Step]:
+    context, term = goal.context, goal.term
+    yield from _numeric(term, (256,))
+    if is_zero(context, term):
+        yield {"rule": "identity"}
+    elif goal.signs == NIL:
+        yield from classical.comparisons(goal, expanded(context, term)) if may_compare else ()
+    else:
+        if (form := factored(context, term, tails_at(term, {})).term).size != term.size:
+            yield combine(form, [(form, goal.signs)])
+        yield from _numeric(term, (1024, 8192, 65536))
+
+
+def _numeric(term: Term, precisions: Iterable[int]) -> Iterator[Step]:
+    for bits in precisions:
+        check_time()
+        ball = ball_at(term, {}, bits)
+        if ball is not None and (ball > 0 or ball < 0):
+            yield {"rule": "numeric", "bits": bits}
+            return
+
+
+def _lossless(goal: Sign) -> Iterator[Step]:
+    context, term = goal.context, goal.term
+    if goal.signs == NIL or (goal.signs & NIL and within(observed(context, term), NIL)):
+        yield from [{"rule": "identity"}] * is_zero(context, term)
+    yield from algebraic.fixings(goal, term.free)
+    if goal.signs == NONZERO and (sign := strict_sign(context, term)):
+        yield combine(term, [(term, sign)])
+
+
+def by_enclosures(prover: Prover, goal: Sign) -> Iterator[Step]:
+    """For one variable, when no short proof was found."""
+    yield from _lossless(goal)
+    if len(goal.term.free) != 1 or goal.signs == NIL:
+        return
+    if step := next(algebraic.corners(goal.context, [goal.term]), None):
+        yield step
+        return
+    yield from algebraic.by_factors(goal)
+    yield from enclosing.on_line(prover, goal)
+
+
+def by_argument(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
+    """`depth` is how many more derivatives or changes of variable the proof may take."""
+    context, term = goal.context, goal.term
+    yield from _lossless(goal)
+    if depth > 0 and (name := prover.to_differentiate.get(term)):
+        yield from classical.monotone_steps(prover, goal, name)
+        return
+    form = factored(context, term)
+    if goal.signs == NIL:
+        yield from algebraic.corners(context, [term, form.term])
+        yield from algebraic.exclusions(context, term.free)
+        if depth > 0:
+            yield from classical.comparisons(goal, expanded(context, term))
+            yield from classical.differentiations(prover, goal, is_polynomial=False)
+        return
+    if len(term.free) > 1 and (step := changes.substitution(context, term)):
+        yield step
+    if depth > 0 and not form.is_irreducible and goal.signs != NONZERO:
+        yield from classical.comparisons(goal, term)
+        yield from classical.as_written(prover, goal)
+    yield from algebraic.by_factors(goal)
+    yield from algebraic.corners(context, [term, form.term])
+    if form.is_irreducible and goal.signs != NONZERO:
+        yield from _for_polynomial(prover, goal, depth)
+    else:
+        yield from algebraic.by_summands(goal)
+        if algebraic.factor_signs(goal, form) is None:
+            yield from algebraic.exclusions(context, term.free)
+            yield from algebraic.at_roots(goal, term, sorted(term.free - context.sizes))
+
+
+def _for_polynomial(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
+    """The term is one irreducible polynomial in its atoms."""
+    context, term = goal.context, goal.term
+    atoms = polynomial_views(context, term)
+    is_algebraic = all(atom.op in ("var", "sum") or is_root(atom) for atom in atoms)
+    yield from algebraic.by_coefficients(goal)
+    yield from changes.radicals(goal) if len(term.free) > 1 or is_algebraic else ()
+    yield from algebraic.conjugates(goal) if is_algebraic else ()
+    yield from algebraic.squares(goal)
+    yield from data.over_data(goal) if term.ops & OVER_DATA else ()
+    yield from algebraic.exclusions(context, term.free)
+    yield from changes.abstractions(goal)
+    if depth > 0:
+        yield from classical.differentiations(prover, goal, is_polynomial=True)
+        yield from classical.comparisons(goal, expanded(context, term))

@@ -17,7 +17,7 @@ from proofs.kernel.context import Context
 from proofs.kernel.errors import Rejected, TooLarge
 from proofs.kernel.functions import FUNCTIONS, formula
 from proofs.kernel.ratios import MAX_POWER, Ratio, Value, is_zero, power
-from proofs.kernel.signs import NONNEGATIVE, POSITIVE
+from proofs.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE
 from proofs.kernel.special import Special
 from proofs.kernel.terms import ONE, OVER_DATA, Term, apply, fresh_name, rebind, variable
 
@@ -84,6 +84,8 @@ class Field(Special):
         if name == "log" and (parts := self._positive_parts(argument, POSITIVE)):
             return reduce(add, [self.of(apply(name, part)) * sign for part, sign in parts])
         value = self.of(argument)
+        if name == "abs" and (signs := self.context.signs(argument)) & NONZERO != NONZERO:
+            return value if signs & POSITIVE else -value
         if name in ("exp", "log", "abs"):
             return getattr(self, name)(value)
         if name in ("cos", "sin"):

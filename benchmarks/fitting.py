@@ -3,7 +3,8 @@
     python benchmarks/fitting.py [100] [10000] [1000000] [replicates] [whole]
 
 Needs Rscript with survival. Each figure is the best of several rounds, and every peer's estimates are checked
-against ours. A simulation's time includes drawing and the derived theory; R's loop only fits.
+against ours. R's loop only fits the replicates, so it stands beside both our fits of the same samples and the whole
+of `simulate`, which also draws them, derives the theory and measures EM's rate.
 """
 
 import resource
@@ -17,6 +18,8 @@ import numpy as np
 from scipy import stats
 
 import proofs
+from numerics.fitting.experiment import Experiment, Population
+from proofs.fitting.setting import Setting
 
 TRUTH = {"normal": {"mu": 50, "sigma": 40}, "weibull": {"shape": 1.5, "scale": 100}}
 LAWS = {"normal": stats.norm(50, 40), "weibull": stats.weibull_min(1.5, scale=100)}
@@ -61,7 +64,7 @@ def in_scipy(family, time, event):
 def report(work, family, per_row, ours, peers):
     ratios = ", ".join(f"{name} {seconds * 1e3:.4g} ms ({seconds / ours:.1f}x)" for name, seconds in peers.items())
     print(
-        f"{work:<18} {family:<8} {'per row' if per_row else 'one time':<9} {ours * 1e3:8.3f} ms   {ratios}", flush=True
+        f"{work:<20} {family:<8} {'per row' if per_row else 'one time':<9} {ours * 1e3:8.3f} ms   {ratios}", flush=True
     )
 
 
@@ -76,10 +79,16 @@ def single_fits(family, per_row, n):
 
 def replicates(family, per_row):
     limits = censoring_times(family, per_row, 100)
-    loop = {"survreg.fit loop": in_r("survreg.fit", family, *draw(family, per_row, 100, 10_000), 2)}
-    for jobs in 1, None:
-        ours = best(lambda jobs=jobs: proofs.simulate(family, TRUTH[family], censor_right=limits, jobs=jobs))
-        report(f"10,000 x 100, {jobs or 'all'}", family, per_row, ours, loop)
+    times, events = draw(family, per_row, 100, 10_000)
+    loop = {"survreg.fit loop": in_r("survreg.fit", family, times, events, 2)}
+    whole = best(lambda: proofs.simulate(family, TRUTH[family], censor_right=limits), 9)
+    report("10,000 x 100, whole", family, per_row, whole, loop)
+    setting = Setting.of(family, None)
+    with np.errstate(all="ignore"):
+        population = Population.of(setting.law, setting.point(TRUTH[family]), setting.scheme(censor_right=limits))
+        experiment = Experiment(population, 100, 0.95)
+        chunks = np.split(np.where(events, times, np.inf), 10_000 // experiment.chunk)
+        report("10,000 x 100, fits", family, per_row, best(lambda: list(map(experiment.fit, chunks)), 9), loop)
 
 
 def whole_process(family, per_row, n):

@@ -13,7 +13,7 @@ from typing import Any
 
 Tree = tuple[Any, ...]
 
-_POSITIVE = frozenset({"pi", "exp", "phi", "Phi", "expit", "hazard", "cosh", "abs"})
+POSITIVE = frozenset({"pi", "exp", "phi", "Phi", "expit", "hazard", "cosh", "abs"})
 
 
 def num(value: int | Fraction) -> Tree:
@@ -156,7 +156,7 @@ def log(tree: Tree) -> Tree:
     if not powers:
         return ZERO if tree == ONE else ("log", tree)
     if tree not in powers:
-        signed = [base for base, n in powers.items() if base[0] not in _POSITIVE and n.denominator == 1]
+        signed = [base for base, n in powers.items() if base[0] not in POSITIVE and n.denominator == 1]
         if len(signed) == 1 and powers[signed[0]] % 2:
             sizes = {signed[0]: neg(signed[0]) if coefficient < 0 else signed[0]}
         else:
@@ -191,18 +191,19 @@ def call(op: str, *args: Tree) -> Tree:
     """The tree for any operation of the claim language, or any primitive, on finished arguments."""
     if op in _BUILDERS:
         return _BUILDERS[op](*args)
-    match (op, *args):
+    tree: Tree = (op, *args)
+    match tree:
         case ("exp", ("num", 0, 1)):
             return ONE
         case ("phi", a) if _is_negated(a):
             return ("phi", neg(a))
-        case ("abs", a) if a[0] in _POSITIVE:
+        case ("abs", a) if a[0] in POSITIVE:
             return a
         case ("abs", ("mul", *parts)):
             return mul(*[num(abs(Fraction(*part[1:]))) if part[0] == "num" else call("abs", part) for part in parts])
         case ("abs", ("pow", base, exponent)):
             return power(call("abs", base), exponent)
-    return (op, *args)
+    return tree
 
 
 _BUILDERS: dict[str, Callable[..., Tree]] = {

@@ -47,7 +47,7 @@ class Program:
         last_use = {slot: place for place, step in enumerate(steps) for slot in step[2:]}
         moved: dict[Any, Any] = {}
         free: list[int] = []
-        recycled = []
+        recycled: list[Any] = []
         for place, (slot, operation, *arguments) in enumerate(steps):
             free += {moved[used] for used in arguments if used in moved and last_use[used] == place}
             if slot not in kept:

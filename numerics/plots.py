@@ -8,12 +8,13 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
 GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.8, "linestyle": "--"}
 _STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "font.size": 9,
@@ -40,4 +41,5 @@ def figure(path: str | Path, panels: int = 1, columns: int = 2) -> Iterator[list
                 panel.legend()
         image = BytesIO()
         sheet.savefig(image, format=Path(path).suffix[1:].lower(), dpi=150)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_bytes(image.getvalue())

@@ -11,7 +11,7 @@ from scipy import special
 from numerics.fitting.constraints import Infeasible, Surface
 from numerics.fitting.em_map import em_map
 from numerics.fitting.family import Law
-from numerics.fitting.information import expected_information, first_order_bias, missing_information
+from numerics.fitting.information import Expectations
 from numerics.fitting.jets import Objective, Point, inverse, unpack
 from numerics.fitting.likelihood import Group, Rows, log_likelihood, replicated_rows, shared_row
 from numerics.fitting.maximum import Problem
@@ -19,11 +19,12 @@ from numerics.fitting.newton import climb
 from numerics.fitting.quantiles import sampler
 from numerics.fitting.quantities import standard_errors
 from numerics.fitting.sample import Scheme
+from numerics.information import flat_direction
 from numerics.primitives import Values
 from numerics.replicates import Moments
 
 _VALUES_A_CHUNK = 250_000
-_EM_STEPS = 3
+_NUDGE = 0.02  # In standard errors: well above the error of a fit, and well within the range where EM is linear.
 _TOLERANCE = 1e-4  # The step that follows leaves about 1e-5 standard errors, far below any Monte Carlo error.
 
 
@@ -60,18 +61,19 @@ class Experiment:
         if np.ndim(scheme.censor_right):
             scheme = replace(scheme, censor_right=np.resize(scheme.censor_right, size))
         self.scheme = scheme
-        information = size * expected_information(law, point, scheme)
-        self._tangents = Surface(population.constraints, point, np.ones(law.size), law.family.bounded).tangents(point)
-        self.freedom = self._tangents.shape[1]
-        self._covariance = self._tangents @ inverse(self._tangents.T @ information @ self._tangents) @ self._tangents.T
+        self._expected = Expectations(law, point, scheme)
+        tangents = Surface(population.constraints, point, np.ones(law.size), law.family.bounded).tangents(point)
+        information = size * tangents.T @ self._expected.information @ tangents
+        if not (information.diagonal() > 0).all() or flat_direction(information) is not None:
+            raise FloatingPointError
+        self.freedom, self._covariance = len(information), tangents @ inverse(information) @ tangents.T
         self.truth, slopes, _ = unpack(law.parameter_jets(point).T)
         self.errors = standard_errors(slopes, self._covariance)
         self._is_plain = not (population.constraints or law.family.has_kink)
 
     def bias(self) -> list[float | None]:
         """To first order, where the model is smooth and unconstrained."""
-        law, point = self.population.law, self.population.point
-        return (first_order_bias(law, point, self.scheme) / self.size).tolist() if self._is_plain else [None] * law.size
+        return (self._expected.bias() / self.size).tolist() if self._is_plain else [None] * len(self.truth)
 
     def _problem(self, values: Values) -> Problem:
         return Problem(self.population.law, self.scheme.observe(values), self.population.constraints, self.scheme)
@@ -99,15 +101,15 @@ class Experiment:
         return log_likelihood(self.population.law, [Group("exact", draws.compress(~hidden.ravel()), exact), *groups])
 
     def _fit_together(self, draws: Values, fits: Fits) -> None:
-        todo, gain = np.arange(len(draws)), np.zeros(len(draws))
+        todo, at_truth = np.arange(len(draws)), None
         while len(todo):
             summit = climb(
                 self._likelihood(draws), list(fits.point[:, todo]), self.population.law.family.bounded, _TOLERANCE
             )
             fits.point[:, todo] = summit.point
-            gain[todo] += summit.jet[0] - summit.path[0][1]
+            at_truth = summit.path[0][1] if at_truth is None else at_truth
             done = todo[summit.confirmed]
-            fits.gain[done] = gain[done]
+            fits.gain[done] = summit.jet[0][summit.confirmed] - at_truth[done]
             fits.covariance[..., done] = inverse(-unpack(summit.jet)[2][..., summit.confirmed])
             if not summit.settled.any():
                 break
@@ -147,25 +149,22 @@ class Experiment:
         }
 
     def em_rates(self, generator: np.random.Generator, count: int) -> tuple[Moments, float] | None:
-        """The rates of `count` EM runs that start in the slowest direction, and the derived rate."""
+        """How much of a nudge from the MLE one EM step leaves, in `count` replicates, and the derived share.
+
+        The nudge is in the direction in which theory says that EM is slowest.
+        """
         if self.scheme.is_complete or not self._is_plain or not count:
             return None
-        law = self.population.law
-        rates, directions = np.linalg.eig(missing_information(law, self.population.point, self.scheme))
+        rates, directions = np.linalg.eig(self._expected.missing())
         slowest = directions[:, rates.real.argmax()].real
-        slowest *= 1e-3 / np.sqrt(slowest @ inverse(self._covariance) @ slowest)
+        dual = inverse(self._covariance) @ slowest
+        nudge = _NUDGE * slowest / np.sqrt(dual @ slowest)
         draws = self.draw(generator, min(count, 2 * self.chunk))
         fits = self.fit(draws)
         found = np.isfinite(fits.gain)
-        observed = []
-        for values, top in zip(draws[found], fits.point.T[found], strict=True):
-            step, away = em_map(self._problem(values)), slowest
-            for _ in range(_EM_STEPS):
-                before, away = away, step(top + away) - top
-            observed.append(
-                np.sqrt(away @ inverse(self._covariance) @ away / (before @ inverse(self._covariance) @ before))
-            )
-        return Moments.of(observed), float(rates.real.max())
+        tops = zip(draws[found], fits.point.T[found], strict=True)
+        left = [dual @ (em_map(self._problem(values))(top + nudge) - top) / (dual @ nudge) for values, top in tops]
+        return Moments.of(left), float(rates.real.max())
 
 
 def _censored(lower: Values, upper: float, rows: Rows) -> Group:

@@ -11,7 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from numerics.algebra import ONE, Tree, add, arguments, factors, log, neg, stabilise, sub, subtrees, var, variables
+from numerics.algebra import (
+    ONE,
+    POSITIVE,
+    Tree,
+    add,
+    arguments,
+    factors,
+    log,
+    neg,
+    stabilise,
+    sub,
+    subtrees,
+    var,
+    variables,
+)
 from numerics.compiler import Program, compile_trees
 from numerics.derivatives import derivative, jet_trees
 from numerics.fitting.jets import Jet, Point, jet_size
@@ -43,6 +57,15 @@ class Range:
         above = [log(sub(x, stabilise(self.lower)))] if self.lower else []
         below = [neg(log(sub(stabilise(self.upper), x)))] if self.upper else []
         return add(*above, *below) if self.is_bounded else x
+
+
+def _may_cancel(tree: Tree) -> bool:
+    """Whether this is the logarithm of a sum that varies with x, and in which a term may be negative."""
+    is_log_of_sum = tree[0] == "log1p" or (tree[0] == "log" and tree[1][0] == "add")
+    if not is_log_of_sum or "x" not in variables(tree):
+        return False
+    terms = map(factors, tree[1][1:] if tree[1][0] == "add" else tree[1:])
+    return any(sign < 0 or not all(base == _X or base[0] in POSITIVE for base in powers) for sign, powers in terms)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,15 +122,9 @@ class Family:
 
     @cached_property
     def cancelling(self) -> set[str]:
-        """The tails whose closed form is a difference, and so has no digits left where it is small."""
-
-        def is_log_of_difference(tree: Tree) -> bool:
-            if tree[0] not in ("log", "log1p") or "x" not in variables(tree):
-                return False
-            return any(factors(term)[0] < 0 for term in (tree[1][1:] if tree[1][0] == "add" else tree[1:]))
-
+        """The tails whose closed form may be a difference, and so have no digits left where it is small."""
         tails = self.logs.keys() & {"above", "below"}
-        return {kind for kind in tails if any(map(is_log_of_difference, subtrees(self.logs[kind])))}
+        return {kind for kind in tails if any(map(_may_cancel, subtrees(self.logs[kind])))}
 
     @cached_property
     def has_kink(self) -> bool:

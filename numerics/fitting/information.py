@@ -31,11 +31,31 @@ def _outcomes(law: Law, point: Point, scheme: Scheme) -> tuple[Values, Jet]:
     return masses[kept], jets[:, kept]
 
 
-def expected_information(law: Law, point: Point, scheme: Scheme) -> Values:
-    """The Fisher information of one observation, in the coordinates."""
-    masses, jets = _outcomes(law, point, scheme)
-    scores = unpack(jets)[1]
-    return outer(scores, scores) @ masses
+class Expectations:
+    """What one observation under a scheme gives on average. `information` is Fisher's, in the coordinates."""
+
+    def __init__(self, law: Law, point: Point, scheme: Scheme) -> None:
+        self._law, self._point, self._scheme = law, point, scheme
+        self._masses, jets = _outcomes(law, point, scheme)
+        _, self._scores, self._hessians = unpack(jets)
+        self.information = (self._scores * self._masses) @ self._scores.T
+
+    def bias(self) -> Values:
+        """n times the bias of each parameter's estimate (Cox and Snell, 1968).
+
+        Bartlett's third identity removes the third derivatives from their formula: with V the inverse information,
+        the bias of the coordinates is -V E[U (U'VU + trace(VH))]/2 for score U and Hessian H.
+        """
+        scores, variance = self._scores, inverse(self.information)
+        bias = -variance @ (scores * np.tensordot(variance, outer(scores, scores) + self._hessians)) @ self._masses / 2
+        _, slopes, curvatures = unpack(self._law.parameter_jets(self._point).T)
+        return bias @ slopes + np.tensordot(variance, curvatures) / 2
+
+    def missing(self) -> Values:
+        """The share of the complete data's information that the scheme loses: the derivative of the EM map."""
+        law, point, scheme = self._law, self._point, self._scheme
+        seen = np.exp(interval_jet(law, point, scheme.truncate_left, scheme.truncate_right)[0])
+        return np.eye(law.size) - seen * inverse(Expectations(law, point, Scheme()).information) @ self.information
 
 
 def empirical_information(law: Law, point: Point, sample: Sample) -> Values:
@@ -45,25 +65,3 @@ def empirical_information(law: Law, point: Point, sample: Sample) -> Values:
         jets -= interval_jets(law, point, *windows)
     scores = unpack(jets)[1]
     return outer(scores, scores) @ sample.weights
-
-
-def first_order_bias(law: Law, point: Point, scheme: Scheme) -> Values:
-    """n times the bias of each parameter's estimate (Cox and Snell, 1968).
-
-    Bartlett's third identity removes the third derivatives from their formula: with V the inverse information,
-    the bias of the coordinates is -V E[U (U'VU + trace(VH))]/2 for score U and Hessian H.
-    """
-    masses, jets = _outcomes(law, point, scheme)
-    _, scores, hessians = unpack(jets)
-    squares = outer(scores, scores)
-    variance = inverse(squares @ masses)
-    bias = -variance @ (scores * np.tensordot(variance, squares + hessians)) @ masses / 2
-    _, slopes, curvatures = unpack(law.parameter_jets(point).T)
-    return bias @ slopes + np.tensordot(variance, curvatures) / 2
-
-
-def missing_information(law: Law, point: Point, scheme: Scheme) -> Values:
-    """The share of the complete data's information that the scheme loses: the derivative of the EM map."""
-    seen = np.exp(interval_jet(law, point, scheme.truncate_left, scheme.truncate_right)[0])
-    complete = expected_information(law, point, Scheme())
-    return np.eye(law.size) - seen * inverse(complete) @ expected_information(law, point, scheme)

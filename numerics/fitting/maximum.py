@@ -9,7 +9,7 @@ import numpy as np
 
 from numerics.fitting.constraints import Infeasible, Surface
 from numerics.fitting.family import Law
-from numerics.fitting.information import empirical_information, expected_information
+from numerics.fitting.information import Expectations, empirical_information
 from numerics.fitting.jets import Jet, Objective, Point, inverse, pack, step_scales, unpack
 from numerics.fitting.likelihood import log_likelihood
 from numerics.fitting.newton import Summit, climb, is_nearly_singular, still_to_gain
@@ -64,7 +64,7 @@ class Problem:
     def scored(self, point: Point) -> Jet:
         """The jet of the log-likelihood, with minus the Fisher information in place of the Hessian."""
         if self.scheme:
-            information = self.sample.size * expected_information(self.law, point, self.scheme)
+            information = self.sample.size * Expectations(self.law, point, self.scheme).information
         else:
             information = empirical_information(self.law, point, self.sample)
         return pack(*unpack(self.objective(point))[:2], -information)

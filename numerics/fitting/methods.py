@@ -88,6 +88,7 @@ _DESCENTS = {"scoring": _scoring, "bfgs": _bfgs, "dfp": _dfp, "gradient": _gradi
 def method_path(problem: Problem, method: str, start: Point) -> list[tuple[Point, float]]:
     """The points that "em", "scoring", "bfgs", "dfp" or "gradient" visits, each with its log-likelihood."""
     surface = problem.surface(start)
+    points: list[Point]
     if not surface.free:
         points = [list(surface.nearest)]
     elif method == "em":

@@ -7,7 +7,7 @@ So a maximum is confirmed only by a whole step that leaves nothing to gain and a
 The arithmetic is written out by component, so the same lines serve NumPy floats and arrays of replicates.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -100,7 +100,7 @@ def climb(
         return Summit(point, jet, np.isfinite(jet[0]), True, path)
     is_batch = isinstance(start[0], np.ndarray)
     choose = _choose_each if is_batch else _choose_one
-    plain = np.asarray if is_batch else float  # Python's floats and booleans are quicker than NumPy's scalars.
+    plain: Callable[[Values], Values] = np.asarray if is_batch else float  # NumPy's scalars are slower.
     jet = list(map(plain, jet))
     step, pivots, decrement, _ = _plan(jet, bounded)
     active = abs(jet[0]) + decrement < np.inf
@@ -140,7 +140,8 @@ def climb(
         )
         if not is_batch and better:
             path.append((point, jet[0]))
-    point = [choose(confirmed, now + move, now) for now, move in zip(point, step, strict=True)]
+    is_safe = confirmed | (is_batch & active & (decrement < 1e-2))
+    point = [choose(is_safe, now + move, now) for now, move in zip(point, step, strict=True)]
     return Summit(
-        point, [choose(confirmed, jet[0] + decrement / 2, jet[0]), *jet[1:]], confirmed, np.logical_not(active), path
+        point, [choose(is_safe, jet[0] + decrement / 2, jet[0]), *jet[1:]], confirmed, np.logical_not(active), path
     )

@@ -83,7 +83,7 @@ class Profile:
 
         @cache
         def between(share: float) -> _Stop:
-            return {0: inside, 1: outside}.get(share) or self._stop(
+            return {0.0: inside, 1.0: outside}.get(share) or self._stop(
                 inside.point + share * (outside.point - inside.point)
             )
 

@@ -17,6 +17,7 @@ _NEGLIGIBLE = 1e-24
 _MAX_PANELS = 800  # For each interval. Only rounding noise in the density, which never resolves, takes so many.
 _FIRST_EDGES = np.array([-1e300, -1e30, -1e6, -700, -32, -8, -2, 0, 2, 8, 32, 700, 1e6, 1e30, 1e300])
 _CUTS = np.linspace(0, 1, 5)
+_THIN = 1e-5
 _DIRECT_TERMS = 256
 _ROWS_AT_ONCE = 2000
 
@@ -56,6 +57,13 @@ def _nonempty(row: Values, edges: Values) -> tuple[Values, Values, Values]:
     return row[kept.nonzero()[0]], edges[:, :-1][kept], edges[:, 1:][kept]
 
 
+def _places(start: Values, end: Values) -> Values:
+    """Each panel's nodes. The last is set apart, since rounding would misplace it in a panel of vast width."""
+    places = start[:, None] + (end - start)[:, None] * _NODES
+    places[:, -1] = end
+    return places
+
+
 def _cut(start: Values, end: Values) -> Values:
     """Edges at equal steps, or at equal ratios in a panel that spans orders of magnitude."""
     start, end = start[:, None], end[:, None]
@@ -71,7 +79,7 @@ def _panels(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Value
     row, start, end = _nonempty(np.arange(rows), np.clip(_FIRST_EDGES, lower[:, None], upper[:, None]))
     table = np.empty((5, 0))
     while True:
-        logs = law.log_density(at_rows(point, row[:, None]), start[:, None] + (end - start)[:, None] * _NODES)
+        logs = law.log_density(at_rows(point, row[:, None]), _places(start, end))
         peak = logs.max(axis=1, initial=-1e308)
         heights, scale = np.exp(logs - peak[:, None]), peak + np.log(end - start)
         measured = [scale + np.log(np.abs(heights @ weights)) for weights in (_WEIGHTS, _ERROR_WEIGHTS)]
@@ -89,8 +97,7 @@ def _panels(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Value
 
 def _integration_nodes(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Values, Values, Values]:
     row, start, end = _panels(law, point, lower, upper)
-    width = (end - start)[:, None]
-    return row.repeat(len(_NODES)), (start[:, None] + width * _NODES).ravel(), (width * _WEIGHTS).ravel()
+    return row.repeat(len(_NODES)), _places(start, end).ravel(), np.outer(end - start, _WEIGHTS).ravel()
 
 
 def _summation_nodes(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Values, ...]:
@@ -113,8 +120,15 @@ def _summation_nodes(law: Law, point: Point, lower: Values, upper: Values) -> tu
 def nodes(law: Law, point: Point, lower: Values, upper: Values) -> Nodes:
     """A rule for expectations over each (lower, upper]. A coordinate may be an array, one value an interval."""
     rule = _summation_nodes if law.family.discrete else _integration_nodes
-    row, y, weight = rule(law, point, law.to_y(np.maximum(lower, law.lower)), law.to_y(np.minimum(upper, law.upper)))
-    log_mass = law.log_density(at_rows(point, row), y) + np.log(weight)
+    start, end = law.to_y(np.maximum(lower, law.lower)), law.to_y(np.minimum(upper, law.upper))
+    stretch = np.ones(len(lower))
+    if not law.family.y_is_x and (thin := (lower < upper) & (end - start < _THIN)).any():
+        # Rounding its ends to y spoils a thin interval's width, so that comes from x.
+        end[thin] = np.maximum(end, np.nextafter(start, np.inf))[thin]
+        middle = (lower + upper) / 2
+        stretch[thin] = ((upper - lower) * (1 / (middle - law.lower) + 1 / (law.upper - middle)) / (end - start))[thin]
+    row, y, weight = rule(law, point, start, end)
+    log_mass = law.log_density(at_rows(point, row), y) + np.log(weight * stretch[row])
     kept = log_mass - _log_totals(row, log_mass, len(lower))[row] > np.log(_NEGLIGIBLE)
     return Nodes(row[kept], y[kept], log_mass[kept])
 

@@ -45,7 +45,7 @@ def quantiles(law: Law, point: Point, scores: Values, entry: float = -np.inf, li
         values, cumulative = _masses(law, point, entry, limit)
         return values[cumulative.searchsorted(special.ndtr(scores))]
     rungs, rung_scores, total = _ladder(law, point, entry, limit)
-    y = np.interp(scores, rung_scores, rungs)
+    y: Values = np.interp(scores, rung_scores, rungs)
     padded, place = np.r_[[-np.inf] * 3, rungs, [np.inf] * 3], rungs.searchsorted(y)
     is_low, target = scores < 0, special.log_ndtr(-np.abs(scores)) + total
     todo = np.arange(len(y))
@@ -77,7 +77,7 @@ def _interpolate(law: Law, at_knots: Values, at_cells: Values, rises: Values, un
 
 
 def sampler(law: Law, point: Point, entry: float, limit: float) -> Callable[[Values], Values]:
-    """The quantile function as a table, quick on a long array of uniform draws and good to about 1e-5.
+    """The quantile function as a table, quick on a long array of uniform draws and good to 1e-4 in normal scores.
 
     Its cells have equal probability. The outer ones are too curved for a line, and go through normal scores.
     """

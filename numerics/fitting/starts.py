@@ -43,9 +43,9 @@ def _likeliest(law: Law, centre: float, spread: float, typical: Values, how_many
 
 def landmarks(law: Law, sample: Sample) -> tuple[Values, Values]:
     """The y of each row's finite ends, and a weight for each."""
-    ends = np.where(sample.lower > -np.inf, sample.lower, sample.upper)
+    ends: Values = np.where(sample.lower > -np.inf, sample.lower, sample.upper)
     weights = sample.weights
-    (wide,) = ((sample.upper > ends) & (sample.upper < np.inf)).nonzero()
+    wide = np.flatnonzero((sample.upper > ends) & (sample.upper < np.inf))
     if len(wide):
         ends, weights = np.append(ends, sample.upper[wide]), np.append(weights, weights[wide])
     y = law.to_y(ends)
@@ -91,7 +91,7 @@ def is_log_concave(law: Law) -> bool:
 def _is_log_concave(family: Family, known: tuple[float, ...]) -> bool:
     law = Law(family, known)
     y = np.arange(-40, 41)[:, None] * (1.0 if family.discrete else 0.25)
-    points = np.random.default_rng(0).normal(scale=1.5, size=(law.size, 40))
+    points: Values = np.random.default_rng(0).normal(scale=1.5, size=(law.size, 40))
     logs = law.log_density(points, y)
     return (
         law.size <= 2

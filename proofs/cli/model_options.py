@@ -16,14 +16,18 @@ _MEANINGS = {
 }
 
 
+def add_scheme_options(group: Any) -> None:
+    for kind in SCHEMES:
+        group.add_argument(f"--{kind.replace('_', '-')}", metavar="X", help=_MEANINGS[kind])
+
+
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     model = parser.add_argument_group("model")
     either = model.add_mutually_exclusive_group(required=True)
     either.add_argument("--family", help="normal, lognormal, exponential, weibull, gamma, logistic, rayleigh, ...")
     either.add_argument("--model", metavar="FILE", help="a .toml or .json model file")
     model.add_argument("--fix", nargs="+", action="extend", metavar="NAME=VALUE", help="known, so not estimated")
-    for kind in SCHEMES:
-        model.add_argument(f"--{kind.replace('_', '-')}", metavar="X", help=_MEANINGS[kind])
+    add_scheme_options(model)
     model.add_argument("--level", type=float, default=0.95, help="of every interval (default: 0.95)")
 
 

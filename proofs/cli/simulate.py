@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-n", "--n", nargs="+", type=int, default=[100], help="sample sizes (default: 100)")
     parser.add_argument("--replicates", type=int, default=10_000, help="for each size (default: 10000)")
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
-    parser.add_argument("--em-runs", type=int, default=10, help="runs that measure EM's rate (default: 10)")
+    parser.add_argument("--em-runs", type=int, default=10, help="replicates that measure EM's rate (default: 10)")
     parser.add_argument("--plot", metavar="FILE", help="draw every figure against n, as .pdf, .png or .svg")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--jobs", type=int, help="local cores to use (default: all)")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib import import_module
 from pathlib import Path
@@ -70,6 +70,18 @@ def _rounded(value: float, error: float) -> str:
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
 
 
+def _cells(row: list[Any], join: Callable[[list[str]], str], unit: float = 1) -> list[str]:
+    """A row's second cell is its standard error."""
+    written = [[_rounded(value / unit, row[1][0] / unit) for value in cell] for cell in row]
+    return [f"[{join(cell)}]" if cell[1:] else join(cell) for cell in written]
+
+
+def _exponent(value: float, error: float) -> int:
+    """The power of ten that a LaTeX row takes out of its numbers, so that the row stays narrow."""
+    size = max(abs(value), error)
+    return math.floor(math.log10(size)) if size and not 1e-2 <= size < 1e5 else 0
+
+
 def _number_to_latex(text: str) -> str:
     mantissa, _, exponent = text.replace("inf", r"\infty").partition("e")
     return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
@@ -116,7 +128,7 @@ class Summary:
         }
         return dict(for_json(record))
 
-    def _table(self) -> tuple[list[str], dict[str, list[list[str]]]]:
+    def _table(self) -> tuple[list[str], dict[str, list[Any]]]:
         """The headings, and for each row its cells: no number, one, or an interval's two."""
         fit, wald = self.fit, self.fit.wald(self.level)
         corrected, profile = fit.bias_corrected or {}, self.profile or {}
@@ -127,11 +139,7 @@ class Summary:
         rows |= {each.expression: [[each.estimate], [each.se], each.wald, each.profile, ()] for each in self.intervals}
         headings = ["estimate", "se", f"Wald {self._percent}%", f"profile {self._percent}%", "bias-corrected"]
         shown = [place for place in range(len(headings)) if any(row[place] for row in rows.values())]
-        cells = {
-            name: [[_rounded(value, row[1][0]) for value in row[place]] for place in shown]
-            for name, row in rows.items()
-        }
-        return [headings[place] for place in shown], cells
+        return [headings[place] for place in shown], {name: [row[k] for k in shown] for name, row in rows.items()}
 
     def _title(self) -> str:
         fit = self.fit
@@ -150,22 +158,21 @@ class Summary:
         ]
 
     def __str__(self) -> str:
-        headings, cells = self._table()
-        rows = [
-            [name, *(f"[{', '.join(cell)}]" if cell[1:] else "".join(cell) for cell in row)]
-            for name, row in cells.items()
-        ]
+        headings, table = self._table()
+        rows = [["", *headings], *([name, *_cells(row, ", ".join)] for name, row in table.items())]
         ending = f"Maximum confirmed; {self.fit.method} took {self.fit.iterations} iterations."
-        return "\n".join([self._title(), "", *aligned([["", *headings], *rows]), "", *self._remarks(), ending])
+        return "\n".join([self._title(), "", *aligned(rows), "", *self._remarks(), ending])
 
     def latex(self) -> str:
         """A `table` that needs no package."""
-        headings, cells = self._table()
+        headings, table = self._table()
         rows = [["", *map(escape, headings)]]
-        for name, row in cells.items():
-            numbers = [r",\ ".join(map(_number_to_latex, cell)) for cell in row]
+        for name, row in table.items():
             label = f"${name_to_latex(name)}$" if name in self.fit.estimate else escape(name)
-            rows.append([label, *(text and (f"$[{text}]$" if "," in text else f"${text}$") for text in numbers)])
+            if exponent := _exponent(row[0][0], row[1][0]):
+                label += rf" ($\times 10^{{{exponent}}}$)"
+            cells = _cells(row, lambda numbers: r",\ ".join(map(_number_to_latex, numbers)), 10.0**exponent)
+            rows.append([label, *(cell and f"${cell}$" for cell in cells)])
         head, *body = (" & ".join(row) + r" \\" for row in rows)
         caption = escape(" ".join([self._title() + ".", *self._remarks()]))
         tabular = [rf"\begin{{tabular}}{{l{'r' * len(headings)}}}", r"\hline", head, r"\hline", *body, r"\hline"]

@@ -13,7 +13,7 @@ from scipy import special
 
 from numerics.fitting.constraints import Infeasible
 from numerics.fitting.em_map import MAX_INTERVALS
-from numerics.fitting.information import first_order_bias
+from numerics.fitting.information import Expectations
 from numerics.fitting.jets import Point, unpack
 from numerics.fitting.maximum import Peak, Problem
 from numerics.fitting.methods import method_path
@@ -130,7 +130,9 @@ class Fit:
         problem, law = self._problem, self._setting.law
         if not (problem.scheme and law.size) or problem.constraints or law.family.has_kink or self.method == "counts":
             return None
-        corrected = law.parameters(self._peak.point) - first_order_bias(law, self._peak.point, problem.scheme) / self.n
+        corrected = (
+            law.parameters(self._peak.point) - Expectations(law, self._peak.point, problem.scheme).bias() / self.n
+        )
         return self._named(corrected) if np.isfinite(law.point(corrected)).all() else None
 
     def wald(self, level: float = 0.95) -> dict[str, Bounds]:

@@ -18,7 +18,7 @@ from proofs.fitting.setting import ModelSource, Setting, as_values, contains
 from proofs.kernel.errors import InputError
 
 METHODS = ("newton", "em", "scoring", "bfgs", "dfp", "gradient", "counts")
-_LARGEST = 1e150  # The square of a value must be a float.
+_LARGEST = 1e70  # A Hessian may hold the fourth power of a value.
 
 
 @np.errstate(all="ignore")
@@ -131,7 +131,7 @@ def _require_computable(problem: Problem, error: ArithmeticError) -> None:
     if largest > _LARGEST or 0 < largest < 1 / _LARGEST:
         raise InputError(f"values of size {largest:.0e} are beyond floating point here; change their unit") from None
     exact = law.to_y(sample.lower[sample.lower == sample.upper])
-    if len(exact) and 0 < np.ptp(exact) < (1e-11 * largest if law.family.y_is_x else 1e-4):
+    if len(exact) and 0 < np.ptp(exact) < (1e-11 * np.abs(exact).max() if law.family.y_is_x else 1e-4):
         raise InputError(
             "the values agree in too many digits for floating point to find this model's maximum"
         ) from None

@@ -41,7 +41,7 @@ def _floats(role: str, given: Any) -> Values:
         raise InputError(f"{role} holds {given.dtype} values; convert them to real numbers")
     try:
         if isinstance(given, np.ma.MaskedArray):
-            return given.astype(float).filled(np.nan)
+            return np.ma.filled(given.astype(float), np.nan)
         return given.to_numpy(float, na_value=np.nan) if hasattr(given, "isna") else np.asarray(given, dtype=float)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{role} must hold numbers: {error}") from None
@@ -133,7 +133,8 @@ def _within_support(columns: Columns, lower: Values, upper: Values, setting: Set
 
 def _truncate(columns: Columns, sample: Sample, scheme: Scheme, setting: Setting) -> Sample:
     lower, upper, law = sample.lower, sample.upper, setting.law
-    entry, limit, exact = scheme.truncate_left, scheme.truncate_right, lower == upper
+    entry: Values = scheme.truncate_left
+    limit, exact = scheme.truncate_right, lower == upper
     quoted, start = _quoted(columns), f"the truncation point {entry:.15g}"
     if "entry" in columns.values:
         given = np.fmax(columns.values["entry"], -np.inf)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from numbers import Real
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -64,7 +64,7 @@ def _range(span: Interval, given: Iterable[str]) -> Range:
     return Range(*[to_tree(end) if end and end.free.issubset(given) else None for end in (span.lower, span.upper)])
 
 
-def _is_built_in(source: ModelSource) -> bool:
+def _is_built_in(source: ModelSource) -> TypeGuard[str]:
     """A built-in family never changes, so its name can stand for it in a cache."""
     return isinstance(source, str) and "." not in source
 
@@ -87,18 +87,8 @@ def _compiled(source: Model | str, fixed: frozenset[str]) -> tuple[Model, Family
     for name in model.params:
         if name not in fixed:
             parameters[name] = _range(model.params[name], [*known, *parameters])
-    support = model.support
-    if model.discrete:  # The numeric side's supports are (lower, upper].
-        lower = support.lower and (support.lower - 1 if support.lower_closed else support.lower)
-        support = Interval(lower, support.upper and (support.upper if support.upper_closed else support.upper - 1))
-    return model, Family(
-        to_tree(model.density),
-        survival and to_tree(survival),
-        _range(support, known),
-        model.discrete,
-        parameters,
-        known,
-    )
+    trees = to_tree(model.density), to_tree(survival) if survival else None
+    return model, Family(*trees, _range(model.edges, known), model.discrete, parameters, known)
 
 
 @lru_cache(maxsize=128)

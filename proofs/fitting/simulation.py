@@ -185,6 +185,8 @@ def simulate(
     (0.04, True)
     """
     sizes = [_whole("n", size, 1, MAX_SIZE) for size in (n if isinstance(n, Iterable) else [n])]
+    if not sizes:
+        raise InputError("n needs at least one sample size")
     replicates, seed = _whole("replicates", replicates, 2, MAX_REPLICATES), _whole("seed", seed, 0, 2**128)
     jobs, level = -1 if jobs is None else _whole("jobs", jobs, 1, MAX_JOBS), as_level(level)
     em_runs, truth = _whole("em_runs", em_runs, 0, MAX_REPLICATES), as_values("at", at)

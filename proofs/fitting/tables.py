@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from proofs.models.files import closest
 
 MAX_BYTES = 1_000_000_000
 _HEADER_WITHIN = 50  # lines
-_SEPARATORS = ",;\t| "
+_SEPARATORS = ";,\t| "
 _EMPTY = ["NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null"]
 _EVENTS = {"true": "1", "false": "0", "yes": "1", "no": "0", "t": "1", "f": "0", "y": "1", "n": "0"}
 _COMMENT = re.compile(r"#[ #]|sep=")
@@ -97,6 +97,11 @@ def _is_blank(line: str) -> bool:
     return not line.strip(_SEPARATORS + '"\n')
 
 
+def _splits_alike(lines: list[str], separator: str) -> bool:
+    """Whether the first line has as many cells as the next one that is not blank."""
+    return len({len(_cells(line, separator)) for line in islice(filterfalse(_is_blank, lines), 2)}) == 1
+
+
 def _find_layout(content: bytes, named: Mapping[str, str]) -> _Layout:
     """The header is the first line that names the columns to read, whatever title stands above it."""
     lines = list(islice(_lines(content), _HEADER_WITHIN))
@@ -109,7 +114,7 @@ def _find_layout(content: bytes, named: Mapping[str, str]) -> _Layout:
             header = _cells(line, separator)
             with suppress(InputError):
                 roles = _roles(header, named)
-                if "value" not in roles or ("value" in named and header[1:] and separator != " "):
+                if "value" not in roles or ("value" in named and _splits_alike(lines[at:], separator)):
                     return _Layout(separator, at + 1, header, roles)
     return _layout_from_numbers(lines, named)
 
@@ -216,7 +221,6 @@ def _read(content: bytes, named: Mapping[str, str], decimal: str | None, name: s
                 keep_default_na=False,
                 na_values=[""],
                 dtype=str if as_text else None,
-                float_precision="round_trip",
             )
     except pd.errors.ParserError as error:
         _require_even_rows(content, layout)

@@ -68,6 +68,12 @@ def variables(terms: Iterable[Term]) -> set[str]:
     return set[str]().union(*map(_variables, terms))
 
 
+def sample_sizes(terms: Iterable[Term]) -> set[str]:
+    """The names that sums and products run up to."""
+    sums = (node for term in terms if term.ops & OVER_DATA for node in subterms(term) if node.op in OVER_DATA)
+    return {node.args[3].value for node in sums if node.args[3].op == "var"}
+
+
 @lru_cache(maxsize=8192)
 def _variables(term: Term) -> frozenset[str]:
     sums = (node for node in subterms(term) if node.op in OVER_DATA)

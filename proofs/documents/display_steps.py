@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from proofs.derivation.notation import variables
+from proofs.derivation.notation import sample_sizes, variables
 from proofs.documents.moments import Moments
 from proofs.documents.prose import Hints
 from proofs.documents.scope import Scope
@@ -19,8 +19,17 @@ from proofs.syntax.definitions import Definiendum, Expansion, Unreadable, with_p
 from proofs.syntax.latex.displays import Chain, Passage
 from proofs.syntax.latex.grammar import Context
 from proofs.syntax.latex.statements import OPERATOR_OF, read_conditions, read_definiendum, read_relation, read_side
-from proofs.syntax.latex.tokens import Place, Token, Tokens, outermost, spelled
-from proofs.syntax.latex.vocabulary import ARROWS, DEFINES, DEFINES_RIGHT, EQUIVALENT, MARKED_EQUALS, MOMENTS, letter
+from proofs.syntax.latex.tokens import Place, Token, Tokens, outermost, spelled, split
+from proofs.syntax.latex.vocabulary import (
+    ARROWS,
+    DEFINES,
+    DEFINES_RIGHT,
+    EQUIVALENT,
+    MARKED_EQUALS,
+    MOMENTS,
+    SIGNS,
+    letter,
+)
 
 Found = Question | Step | Omission
 _DEFINITION = "a definition? add `define`"
@@ -74,12 +83,14 @@ class DisplayReader:
             return
         defining = {at for at, sign in enumerate(signs) if sign in (DEFINES, DEFINES_RIGHT)}
         if self.defines and "=" in signs and not defining:
-            defining.add(signs.index("="))
+            defining.add(next(at for at, sign in enumerate(signs) if sign == "="))
         if signs[0] == EQUIVALENT and (self.defines or self.undefined_left(sides[0])):
             defining = {0}
         for at, sign in enumerate(signs):
             if at in defining:
                 yield from self.definition(chain, at)
+            elif sign == MARKED_EQUALS:
+                yield Omission(sign.place, "not checked", "its equals sign is marked as no identity")
             elif sign in OPERATOR_OF:
                 yield self.link(chain, at)
             else:
@@ -105,29 +116,36 @@ class DisplayReader:
             if not name:
                 raise Unreadable("there is nothing on the left to define")
             left = self.definiendum(name, body)
-            self.scope.define(left, body)
+            if not {"pi", "e"}.isdisjoint(left.parameters):
+                body, fault, others = None, Unreadable("its argument is read as a constant; `assume` its range"), []
+            self.scope.define(left, body, fault)
             if body:
                 self.hints.in_use |= variables([body])
-            elif fault and len(others) == 1:
+            elif fault and len(others) <= 1:
                 raise fault
         except InputError as error:
             yield self.unread(_draft(chain.signs[at], *chain.sides[at : at + 2]), error)
 
     def first_readable(self, sides: Sequence[Tokens]) -> tuple[Term | None, InputError | None]:
-        fault = None
+        """The first side with no doubt about it; or else the first that can be read at all, and the doubt or fault."""
+        faults: list[tuple[Term | None, InputError]] = []
         for side in sides:
-            context = self.context()
+            context, moments = self.context(), self.moments()
             try:
                 body = read_side(side, context)
                 expand = Expansion(self.scope.notation.definitions)
-                moments = self.moments()
                 moments(expand(body))
-                if doubts := context.doubts + expand.doubts + _guessed(moments):
-                    raise doubts[0]
-                return body, None
+                self.require_related(expand)
             except InputError as error:
-                fault = fault or error
-        return None, fault
+                faults.append((None, error))
+                continue
+            if not (doubts := context.doubts + expand.doubts + _guessed(moments) + self.inherited_doubts(expand)):
+                return body, None
+            faults.append((body, doubts[0]))
+        return min(faults, key=lambda fault: fault[0] is None)
+
+    def inherited_doubts(self, expand: Expansion) -> list[InputError]:
+        return [doubt for name in sorted(expand.used) if (doubt := self.scope.doubted.get(name))]
 
     def definiendum(self, tokens: Tokens, body: Term | None) -> Definiendum:
         left = read_definiendum(tokens, self.scope.symbols)
@@ -158,19 +176,14 @@ class DisplayReader:
     def link(self, chain: Chain, at: int) -> Found:
         sign, (left, right) = chain.signs[at], chain.sides[at : at + 2]
         draft, context = _draft(sign, left, right), self.context()
-        if sign == MARKED_EQUALS:
-            context.doubts.append(Unreadable("its equals sign is marked as no identity"))
-        if at == 0 and sign == "=" and (undefined := self.undefined_left(left)):
+        if at == 0 and sign == "=" and not self.doubt and (undefined := self.undefined_left(left)):
             body = self.first_readable(chain.sides[1:])[0]
-            self.hints.note_definition(undefined, body, self.place)
-            self.scope.symbols.seen_as_functions.update([undefined.name] * bool(undefined.parameters))
-            draft = replace(draft, advice=(Advice(self.place, "define"),))
-            is_identity = body and (
-                undefined.name in variables([self.scope.notation.expand(body)]) or undefined.name in ("e", "pi")
-            )
-            if undefined.parameters or not is_identity:
-                return replace(draft, reason=f"{undefined.name} is not defined: {_DEFINITION}")
-            context.doubts.append(Unreadable(f"it is no identity in {undefined.name}: {_DEFINITION}, or `skip`"))
+            names = variables([self.scope.notation.expand(body)]) | {"e", "pi"} if body else set(right)
+            if undefined.parameters or undefined.name not in names:
+                self.hints.note_definition(undefined, body, self.place)
+                self.scope.symbols.seen_as_functions.update([undefined.name] * bool(undefined.parameters))
+                return self.unread(draft, Unreadable(f"{undefined.name} is not defined: {_DEFINITION}"))
+            context.doubts.append(Unreadable(f"it is neither an identity nor a definition of {undefined.name}"))
         try:
             try:
                 first = read_side(left, context)
@@ -220,35 +233,50 @@ class DisplayReader:
         if name.op == "var" and name.value in solutions and set(statement.operators) == {"="}:
             self.hints.note_definition(Definiendum(name.value, through="square" * is_square), right)
 
+    def require_related(self, expand: Expansion) -> None:
+        """To take the derivative of an undefined name as 0 would prove every likelihood equation."""
+        for name, over in expand.unrelated.items():
+            if name not in self.scope.symbols.variables:
+                raise Unreadable(f"nothing says how {name} depends on {over}", name)
+
     def moments(self) -> Moments:
         return Moments(self.scope.laws, self.scope.symbols.variables)
 
     def question(self, draft: Step, written: Claim, context: Context) -> Question:
-        notation, moments = self.scope.notation, self.moments()
-        written = replace(written, conditions=tuple(self.conditions))
+        notation, moments = self.scope.notation.assuming(self.conditions), self.moments()
         expand = Expansion(notation.definitions)
         expand.integrated = self.integrated
         expanded = written.map(expand).map(moments)
+        self.require_related(expand)
         if moments.guessed & variables(expanded.terms):
             raise Unreadable(f"{min(moments.guessed)} stands both under an expectation and outside it", "E")
+        self.scope.sizes |= sample_sizes(expanded.terms)
         claim = notation.conditioned(expanded)
+        unbounded = self.scope.sizes & variables(claim.all_terms) - sample_sizes(claim.terms)
+        at_least_one = (relation(variable(name), ">=", ONE) for name in sorted(unbounded))
+        claim = replace(claim, conditions=tuple(dict.fromkeys((*claim.conditions, *at_least_one))))
         names = variables(claim.all_terms)
-        doubts = context.doubts + expand.doubts + _guessed(moments) + _doubts_about(claim, names)
+        doubts = context.doubts + expand.doubts + _guessed(moments) + self.inherited_doubts(expand)
+        doubts += _doubts_about(claim, names)
         for tokens in self.unread_conditions:
-            if not names.isdisjoint(map(letter, tokens)):
+            subject = split(tokens, outermost(tokens, SIGNS))[0] if "=" in tokens else tokens
+            if not {name.partition("_")[0] for name in names}.isdisjoint(map(letter, subject)):
                 doubts.append(Unreadable(f"the condition {spelled(tokens)} is not read"))
         doubt = self.doubt or self.scope.doubt_about(names)
-        draft = replace(draft, reading=str(written.map(with_primes)))
+        own = tuple(chain for chain in self.conditions if chain.map(notation.expand) in claim.conditions)
+        draft = replace(draft, reading=str(replace(written, conditions=own).map(with_primes)))
         if doubts:
             draft = self.unread(draft, doubts[0])
         self.hints.in_use |= names - self.hints.lines.keys()
         repair = self.hints.repair(written, claim, notation, self.place)
-        return Question(draft, claim, draft.reason or doubt, self.place, self.has_directives, repair)
+        return Question(
+            draft, claim, draft.reason or doubt, self.place, self.has_directives, repair, frozenset(unbounded)
+        )
 
     def unread(self, draft: Step, error: InputError) -> Step:
         """The step with its cause, and the directive that would help."""
         name, reason = getattr(error, "name", ""), str(error)
-        advice = draft.advice or self.hints.advice(name, self.place)
+        advice = self.hints.advice(name, self.place)
         if reason.endswith(_DEFINITION):
             advice = (Advice(self.place, "define"),)
         elif name in MOMENTS:
@@ -289,6 +317,8 @@ def _doubts_about(claim: Claim, names: set[str]) -> list[Unreadable]:
     for name in sorted(free):
         if name == "i":
             doubts.append(Unreadable("i may be the imaginary unit or an index"))
+        elif name == "E":
+            doubts.append(Unreadable("E may be an expectation without brackets", name))
         elif name in ("phi", "varphi", "Phi") and any(node.op in ("phi", "Phi") for node in nodes):
             doubts.append(Unreadable(f"{name} stands with no argument", name))
         elif name.rpartition("_")[0] in stems and name.rpartition("_")[2] not in ("0", "bar", "hat", "tilde", "star"):
@@ -296,5 +326,5 @@ def _doubts_about(claim: Claim, names: set[str]) -> list[Unreadable]:
         elif name == "C" and any(term.op == "add" and term.args[-1] is variable(name) for term in claim.terms):
             doubts.append(Unreadable("C may be a constant that is left unsaid", name))
     if any(node.op == "add" and node.args[:2] == (ONE, -PI) for node in nodes):
-        doubts.append(Unreadable(r"\pi is read as the constant, but here it may be a probability"))
+        doubts.append(Unreadable(r"\pi is read as the constant, until `assume 0 < pi < 1` says otherwise"))
     return doubts

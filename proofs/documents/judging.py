@@ -4,18 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice, product
+from math import inf
 from time import monotonic
 
 from proofs.derivation.decide import prove
-from proofs.derivation.notation import variables
+from proofs.derivation.notation import sample_sizes, variables
 from proofs.derivation.result import Result
 from proofs.documents.steps import Advice, Question, Step
 from proofs.kernel.claims import Claim, Relation, relation
 from proofs.kernel.errors import ClaimError, InputError
-from proofs.kernel.terms import BINDERS, ONE, OVER_DATA, ZERO, Term, substitute, subterms, variable
+from proofs.kernel.terms import BINDERS, ONE, ZERO, Term, number, substitute, variable
+from proofs.syntax.latex.tokens import Place
 
 _LEAST_SECONDS = 0.05
+# For finding that a suggested condition can be left out.
+_SECONDS_TO_SHORTEN = 0.5
+_WHOLE_NUMBERS = (2, 1, 3, 5, 10, 100)
+_MAX_WHOLE_CHOICES = 36
 _POSITIVE = frozenset({"exp", "phi", "Phi", "cosh", "pi"})
+_TO_SOLVE = r"if this is an equation to solve, write \overset{!}{=} or add `skip`"
 _NOT_AN_IDENTITY = "not an identity"
 
 
@@ -47,37 +55,47 @@ class _Trial:
         if result.verdict != "refuted":
             return self.verdict(result.verdict, result, result.reason if result.verdict != "proved" else "")
         if question.doubt:
-            return replace(self.draft, claim=self.draft.latex or self.draft.claim, reason=question.doubt)
+            return replace(self.draft, reason=question.doubt)
         if display is None or question.repair is None:
             return self.verdict("refuted", result)
         if not variables(question.claim.terms):
             return self.without_variables(result)
+        repair, definitions = question.repair, tuple[Advice, ...]()
         kept, needed = self.under_natural_conditions(question.claim, (), result)
-        repair, advice = question.repair, list[Advice]()
-        if kept and kept.verdict == "refuted" and not kept.undefined:
-            result = kept
-        if (not kept or kept.verdict != "proved") and (repair.definitions or repair.conditions):
+        result = kept if kept and _is_false(kept) else result
+        if not (kept and kept.verdict == "proved") and (repair.definitions or repair.conditions):
             again, conditions = self.under_natural_conditions(repair.claim, repair.conditions, None)
             if again and (again.verdict == "proved" or (repair.definitions and not _is_false(again))):
-                kept, needed, advice = again, conditions, list(repair.definitions)
-        is_false = bool(kept and _is_false(kept))
-        if is_false and question.has_directives:
-            return self.verdict("refuted", result)
-        if is_false:
-            return self.verdict("undecided", result, _NOT_AN_IDENTITY, [Advice(display, "skip")])
-        advice += [Advice(display, f"assume {chain}") for chain in needed]
-        lines = " and ".join(
-            f"`{line.directive}`" + f" on line {line.place.line}" * (line.place != display) for line in advice
-        )
-        if advice and advice[0].directive.split()[0] != "assume":
-            fault = f"{_NOT_AN_IDENTITY} as it stands"
-        else:
-            fault = "a side is undefined somewhere" if result.undefined else "it fails for values that may not be meant"
-        if kept and kept.verdict == "proved":
-            return self.verdict("undecided", result, f"{fault}; it is proved with {lines}", advice)
-        if kept and not kept.undefined:
-            return self.verdict("undecided", result, f"{fault}; with {lines} no fault is found, and no proof", advice)
-        return self.verdict("undecided", result, f"{fault}; `assume` the range in which it is meant")
+                kept, needed, definitions = again, conditions, repair.definitions
+        if kept and _is_false(kept):
+            return self.failed(kept, display)
+        advice = [*definitions, *(Advice(display, f"assume {chain}") for chain in needed)]
+        lines = " and ".join(f"`{text}`" + f" on line {at.line}" * (at != display) for at, text in advice)
+        fault = "a side is undefined somewhere" if result.undefined else "it fails for values that may not be meant"
+        fault = f"{_NOT_AN_IDENTITY} as it stands" if definitions else fault
+        if not kept or kept.undefined:
+            return self.verdict("undecided", result, f"{fault}; `assume` the range in which it is meant")
+        outcome = "it is proved" if kept.verdict == "proved" else "no fault is found, but no proof either,"
+        return self.verdict("undecided", result, f"{fault}; {outcome} with {lines}", advice)
+
+    def failed(self, result: Result, display: Place) -> Step:
+        """The step fails where all is defined and positive. That must also be where its counts are whole."""
+        point = result.counterexample or {}
+        counts = [name for name in point if _is_count(name) or name in self.question.sizes]
+        if not all(point[name].lstrip("-").isdigit() for name in counts):
+            choices = islice(product(_WHOLE_NUMBERS, repeat=len(counts)), _MAX_WHOLE_CHOICES)
+            settings = (
+                [relation(variable(n), "=", number(k)) for n, k in zip(counts, ks, strict=True)] for ks in choices
+            )
+            attempts = (self.attempt(result.parsed, setting) for setting in settings if monotonic() < self.deadline)
+            whole = next((found for found in attempts if found and _is_false(found)), None)
+            if whole is None:
+                return self.verdict("undecided", result, f"it is seen to fail only where {counts[0]} is not whole")
+            result = whole
+        if self.question.has_directives:
+            is_set_to_zero = self.draft.latex.endswith("= 0") and not self.question.claim.arrow
+            return self.verdict("refuted", result, _TO_SOLVE * is_set_to_zero)
+        return self.verdict("undecided", result, _NOT_AN_IDENTITY, [Advice(display, "skip")])
 
     def without_variables(self, result: Result) -> Step:
         if result.undefined and not result.undefined.startswith(("integral", "limit")):
@@ -86,9 +104,9 @@ class _Trial:
             return self.verdict("undecided", result, r"the sides agree only to the decimals shown; write \approx")
         return self.verdict("refuted", result)
 
-    def attempt(self, claim: Claim, added: Sequence[Relation]) -> Result | None:
+    def attempt(self, claim: Claim, added: Sequence[Relation], at_most: float = inf) -> Result | None:
         """None if no point meets the conditions."""
-        seconds = max(self.deadline - monotonic(), _LEAST_SECONDS)
+        seconds = max(min(self.deadline - monotonic(), at_most), _LEAST_SECONDS)
         try:
             return prove(str(replace(claim, conditions=(*claim.conditions, *added))), timeout=seconds)
         except InputError:
@@ -101,7 +119,7 @@ class _Trial:
         constrained = _constrained(claim.conditions)
         added = [chain for chain in hinted if not _constrained([chain]) <= constrained]
         constrained |= _constrained(added)
-        added += map(_positive, sorted(variables(claim.terms) - constrained - _sample_sizes(claim)))
+        added += map(_positive, sorted(variables(claim.terms) - constrained - sample_sizes(claim.terms)))
         result = self.attempt(claim, added) if added or known is None else known
         if result is None or result.undefined:
             domain = list(dict.fromkeys(chain for term in claim.terms for chain in _domain(term)))
@@ -111,9 +129,9 @@ class _Trial:
                     result, added = found, wider
                     break
         if result and result.verdict == "proved":
-            for chain in reversed(added):
+            for chain in sorted(added, key=lambda chain: -len(str(chain))):
                 fewer = [other for other in added if other is not chain]
-                found = self.attempt(claim, fewer) if fewer or known is None else None
+                found = self.attempt(claim, fewer, _SECONDS_TO_SHORTEN) if fewer or known is None else None
                 added = fewer if found and found.verdict == "proved" else added
         return result, added
 
@@ -128,13 +146,12 @@ def _constrained(conditions: Sequence[Relation]) -> set[str]:
     return alone.union(*(names for chain in conditions if len(names := variables(chain.terms)) == 1))
 
 
-def _sample_sizes(claim: Claim) -> set[str]:
-    return {node.args[3].value for term in claim.terms for node in subterms(term) if node.op in OVER_DATA}
+def _is_count(name: str) -> bool:
+    return name.partition("_")[0] in ("n", "N")
 
 
 def _positive(name: str) -> Relation:
-    is_count = name.partition("_")[0] in ("n", "N")
-    return relation(variable(name), ">=", ONE) if is_count else relation(variable(name), ">", ZERO)
+    return relation(variable(name), ">=", ONE) if _is_count(name) else relation(variable(name), ">", ZERO)
 
 
 def _denominator_positive(chain: Relation) -> Relation:
@@ -178,6 +195,8 @@ def _compared(term: Term, sign: str) -> Relation:
     if term.op != "add" or len(term.args) != 2 or term.args[1].op != "neg":
         return relation(term, sign, ZERO)
     first, second = term.args[0], term.args[1].args[0]
+    if first.op == "var" and _is_count(first.value) and second is ONE:
+        sign = ">"
     return relation(first, sign, second) if first.free else relation(second, sign.replace(">", "<"), first)
 
 

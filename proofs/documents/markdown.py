@@ -38,6 +38,7 @@ _OPENER = re.compile(
     r"|(?P<macro>\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator|def)\b)|\\."
 )
 _CLOSERS = {"<!--": "-->", r"\[": r"\]", r"\(": r"\)"}
+_AFTER_MACROS = re.compile(r"^\$\$|<!--", re.MULTILINE)
 _QUOTE_MARK = re.compile(r"^ *> ?")
 
 
@@ -64,7 +65,7 @@ class _Located(str):
     offset = 0
 
 
-def _text_cells(text: str, file: str) -> list[tuple[int, list[_Located]]]:
+def _text_cells(text: str, file: str) -> list[tuple[int, list[Any]]]:
     def located(source: str, start: int, strict: bool) -> tuple[_Located, int]:
         value, end = json.decoder.scanstring(source, start, strict)  # type: ignore[attr-defined]
         string = _Located(value.encode(errors="replace").decode())
@@ -143,7 +144,7 @@ class _Page:
             place, closer = self.places[line], _closer(kind, opener)
             is_inline = kind in ("code", "inline", "include") or opener == r"\["
             stop = self.paragraph_end(at) if kind == "macro" else self.find(closer, at, is_inline)
-            if stop < 0 or (opener == "$" and not _closes_inline(self.text, stop)):
+            if stop < 0 or (opener == "$" and not _is_inline(self.text, at, stop)):
                 yield from [Fault(place, "this display is never closed")] * (kind == "display" and not is_inline)
                 continue
             try:
@@ -152,9 +153,8 @@ class _Page:
                 elif kind == "include":
                     yield from self.paper.include(self.text[at:stop].strip(' "'), place, walk_markdown)
                 elif kind == "macro":
-                    stop = min(
-                        [stop, *(k for k in map(lambda mark: self.text.find(mark, at, stop), ("$$", "<!--")) if k > 0)]
-                    )
+                    other = _AFTER_MACROS.search(self.text, at, stop)
+                    stop = other.start() if other else stop
                     self.tokens(found.start(), stop)
                 elif kind == "inline":
                     yield Inline(place, self.tokens(at, stop), explains)
@@ -172,6 +172,8 @@ def _closer(kind: str, opener: str) -> str:
     return {"include": ">}}", "macro": ""}.get(kind, _CLOSERS.get(opener) or opener.replace("begin", "end", 1))
 
 
-def _closes_inline(text: str, at: int) -> bool:
-    """Pandoc's rule, by which `$5 and $6` is not mathematics."""
-    return not text[at - 1].isspace() and not text[at + 1 : at + 2].isdigit()
+def _is_inline(text: str, start: int, stop: int) -> bool:
+    """Pandoc's rule, by which `$5 and $6` is not mathematics. Nor does a price reach into code or a display."""
+    inside, after = text[start:stop], text[stop + 1 : stop + 2]
+    is_price = "`" in inside or "<!--" in inside or (after == "$" and " " in inside)
+    return not (inside[-1:].isspace() or after.isdigit() or is_price)

@@ -21,7 +21,7 @@ _TAGS = frozenset(
 _ATTRIBUTES = frozenset("mathvariant stretchy fence form accent linethickness width minsize maxsize".split())
 _TALL = frozenset(r"\frac \sum \prod \int \over \binom \choose".split())
 _GROWING = {"(": "(", ")": ")", "[": "[", "]": "]", r"\{": r"\{", r"\}": r"\}", r"\lvert": "|", r"\rvert": "|"}
-_SPELLINGS = {EVALUATED: r"\Big|", r"\coloneqq": ":=", r"\eqqcolon": "=:", r"\left": "", r"\right": "", r"\!": ""}
+_SPELLINGS = {EVALUATED: r"\Big|", r"\coloneqq": ":=", r"\eqqcolon": "=:", r"\!": ""}
 _SPELLINGS |= {f"\\{word}": rf"\operatorname{{{word}}}" for word in "erf erfc logit expit arcsinh arctanh".split()}
 
 
@@ -30,7 +30,7 @@ def typeset(latex: str, is_display: bool = True) -> Markup:
     try:
         if len(latex) > MAX_LENGTH:
             raise ValueError("too long to typeset")
-        root = convert_to_element(r"\displaystyle " * is_display + _with_growing_brackets(latex))
+        root = convert_to_element(r"\displaystyle " * is_display + _with_growing_brackets(latex), display="block")
         return Markup(_serialised(root))
     except Exception:  # the converter has a dozen unrelated error classes
         return Markup("<code>{}</code>").format(latex)
@@ -43,11 +43,11 @@ def _with_growing_brackets(latex: str) -> str:
         last_tall = at if token in _TALL else last_tall
         if nesting(token) > 0:
             opened.append(at)
-        elif nesting(token) < 0 and opened and (start := opened.pop()) < last_tall:
-            if token in _GROWING and tokens[start] in _GROWING:
+        elif nesting(token) < 0 and opened:
+            start = opened.pop()
+            is_sized = start and tokens[start - 1] == r"\left"
+            if start < last_tall and not is_sized and token in _GROWING and tokens[start] in _GROWING:
                 words[start], words[at] = rf"\left{_GROWING[tokens[start]]}", rf"\right{_GROWING[token]}"
-        if token == "." and at and tokens[at - 1] == r"\left":
-            words[at] = ""
     ends_in_letter = [bool(re.search(r"\\[a-zA-Z]+$", word)) for word in words]
     return "".join(
         " " * token.spaced + word + " " * pad for token, word, pad in zip(tokens, words, ends_in_letter, strict=True)
@@ -59,5 +59,10 @@ def _serialised(element: Element) -> str:
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.items() if name in _ATTRIBUTES)
     if element.get("displaystyle"):
         attributes += ' displaystyle="true"'
-    inside = escape(unescape(element.text or "")) + "".join(map(_serialised, element))
+    text = unescape(element.text or "")
+    if tag == "mi" and len(text) > 1:
+        attributes += ' class="word"'
+    elif tag == "mi" and text.isupper() and not text.isascii() and "mathvariant" not in attributes:
+        attributes += ' mathvariant="normal"'  # as TeX sets Greek capitals
+    inside = escape(text) + "".join(map(_serialised, element))
     return f"<{tag}{attributes}>{inside}</{tag}>"

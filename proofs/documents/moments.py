@@ -11,12 +11,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import factorial
 from typing import NamedTuple, TypeVar
 
-from proofs.derivation.notation import variables
+from proofs.derivation.notation import sample_sizes, variables
 from proofs.documents.laws import Law
 from proofs.kernel.terms import (
     ONE,
+    PI,
+    TWO,
     ZERO,
     Term,
+    apply,
     fresh_name,
     indexed_by,
     number,
@@ -79,7 +82,7 @@ class Moments:
         if not has_moments(term):
             return term
         self.index = fresh_name("j", {node.value for node in subterms(term) if node.op == "var"})
-        self.constants = self.constants | {node.args[3].value for node in subterms(term) if node.op == "sum"}
+        self.constants = self.constants | sample_sizes([term])
         done: dict[Term, Term] = {}
         for node in subterms(term):
             args = tuple(done[arg] for arg in node.args)
@@ -144,6 +147,8 @@ class Moments:
             return self.summed(self.expand(args[0]), args[1].value, args[3])
         if op == "diff" and not self.random_names(args[2]) and (slope := self.differentiated(term)) is not None:
             return slope
+        if op == "log" and (parted := _parted_logarithm(args[0])):
+            return self.expand(parted)
         if len(names) > 1 or names[0] not in term.free or "sum" in term.ops:
             raise Unreadable(f"the expectation of {term} does not follow from linearity")
         return {_Monomial((term,)): ONE}
@@ -272,6 +277,21 @@ class Moments:
         site = self.site(names[0])
         stems = (name.removesuffix(f"_{site}").replace("_", "") for name in names)
         return variable("_".join(["E", *stems, *filter(None, [site])]))
+
+
+def _parted_logarithm(term: Term) -> Term | None:
+    """The logarithm of a likelihood as a sum. A factor that is not positive leaves the claim undefined, not wrong."""
+    op, args = term.op, term.args
+    logs = [apply("log", arg) for arg in args]
+    if op == "phi":
+        return -(args[0] ** 2 + apply("log", TWO * PI)) / 2
+    if op == "prod":
+        return Term("sum", (logs[0], *args[1:]))
+    if op == "mul":
+        return Term("add", tuple(logs))
+    if op == "pow" and args[1].rational is None:
+        return args[1] * logs[0]
+    return args[0] if op == "exp" else -logs[0] if op == "inv" else None
 
 
 def _sorted(items: Sequence[_T]) -> tuple[_T, ...]:

@@ -1,4 +1,4 @@
-"""What a document's prose and its unmarked definitions seem to say. This never proves a step: it only suggests a line."""
+"""What a document's prose and unmarked definitions seem to say. This suggests a directive, and never proves a step."""
 
 from __future__ import annotations
 
@@ -63,10 +63,8 @@ class Hints:
             with suppress(InputError):
                 expanded = written.map(expand)
                 if not any("call" in term.ops for term in expanded.all_terms):
-                    own = notation.conditioned(replace(expanded, conditions=()))
-                    assumed = (*claim.conditions, *own.conditions)
-                    again = notation.conditioned(expanded).conditions + tuple(chain.map(expand) for chain in assumed)
-                    claim = replace(expanded, conditions=tuple(dict.fromkeys(again)))
+                    assumed = tuple(chain.map(expand) for chain in claim.conditions)
+                    claim = notation.conditioned(replace(expanded, conditions=assumed))
                     for name in sorted(expand.used - notation.definitions.keys()):
                         advice += self.advice(name, display) or [Advice(display, f"let {name} = {means[name]}")]
         names = variables(claim.all_terms)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -15,11 +16,13 @@ from proofs.syntax.definitions import Unreadable
 from proofs.syntax.latex.cleaning import clean
 from proofs.syntax.latex.displays import take_apart
 from proofs.syntax.latex.grammar import Context
+from proofs.syntax.latex.names import VARIABLE_PI
 from proofs.syntax.latex.statements import read_conditions, read_definiendum, read_side
 from proofs.syntax.latex.tokens import Token, Tokens, outermost, quoted
 from proofs.syntax.latex.vocabulary import DEFINES, EQUIVALENT, LAYOUT, SIGNS
 
 _SWITCHES = ("define", "skip", "reset", "strict")
+_BOUNDED_PI = re.compile(r"(?:^|,)\s*(?:[0-9.]+\s*<=?\s*pi\s*(?:$|,|<=?\s*[0-9])|pi\s*[<>]=?\s*[0-9])")
 _MAX_INLINE_TOKENS = 300
 
 
@@ -68,6 +71,8 @@ class _Document:
     def obey(self, directive: Directive) -> None:
         word, rest = [*directive.text.split(maxsplit=1), "", ""][:2]
         word = word.lower()
+        if self.scope.symbols.knows(VARIABLE_PI) or (word == "assume" and _BOUNDED_PI.search(rest)):
+            rest = re.sub(r"\bpi\b", VARIABLE_PI, rest)
         if word == "let":
             self.scope.let(rest)
         elif word == "assume":

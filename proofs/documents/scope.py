@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from proofs.derivation.notation import Notation, variables
+from proofs.derivation.notation import Notation, sample_sizes, variables
 from proofs.documents.laws import FAMILIES, Law
 from proofs.kernel.errors import ClaimError, InputError
 from proofs.kernel.parser import parse_conditions, parse_term
-from proofs.kernel.terms import PI, TWO, Term
+from proofs.kernel.terms import TWO, Term
 from proofs.syntax.definitions import Definiendum, Unreadable
 from proofs.syntax.latex.symbols import Symbols
 from proofs.syntax.latex.tokens import Place
@@ -25,11 +25,15 @@ class Scope:
     def __init__(self) -> None:
         self.notation, self.symbols = Notation(), Symbols()
         self.laws: dict[str, Law] = {}
+        self.sizes: set[str] = set()
+        self.doubted: dict[str, InputError | None] = {}
         # Names in a condition that could not be read. A step that fails for them may hold under it.
         self.unreliable: dict[str, Place] = {}
 
-    def define(self, left: Definiendum, body: Term | None) -> None:
+    def define(self, left: Definiendum, body: Term | None, doubt: InputError | None = None) -> None:
         """If the definition is at fault, later uses of its name are too."""
+        self.doubted[left.name] = doubt
+        self.sizes |= sample_sizes([body] if body else [])
         try:
             self.notation = self.notation.defining(left, body)
         except InputError:
@@ -57,8 +61,6 @@ class Scope:
     def assume(self, text: str, place: Place) -> None:
         try:
             conditions = self.parsed(parse_conditions, text)
-            if any(PI in chain.terms and not variables(chain.terms) for chain in conditions):
-                raise Unreadable("pi is the constant, so nothing can be assumed of it")
             self.notation = self.notation.assuming(conditions)
         except InputError:
             self.unreliable |= dict.fromkeys(re.findall(r"[A-Za-z]\w*", text), place)

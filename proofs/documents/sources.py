@@ -185,7 +185,7 @@ class _Walker:
 
     def until(self, closer: str) -> tuple[list[Token], bool]:
         """What comes before the closer, and whether the closer came."""
-        content, depth = [], 0
+        content, depth = list[Token](), 0
         while token := self.next():
             if token == closer and (depth <= 0 or closer[0] == "\\"):
                 return content, True

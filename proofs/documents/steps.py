@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -75,6 +75,8 @@ class Question:
     display: Place | None = None
     has_directives: bool = True
     repair: Repair | None = None
+    # Names that count something elsewhere in the document.
+    sizes: frozenset[str] = frozenset()
 
 
 class Omission(NamedTuple):
@@ -105,8 +107,16 @@ class Report:
         lines: dict[tuple[Any, ...], Advice] = {}
         for advice in (advice for step in self.steps for advice in step.advice):
             lines.setdefault((advice.place.file, advice.directive) if " " in advice.directive else advice, advice)
+        assumed: dict[Place, list[str]] = defaultdict(list)
+        merged = []
+        for place, directive in lines.values():
+            if directive.startswith("assume "):
+                assumed[place].append(directive.removeprefix("assume "))
+            else:
+                merged.append(Advice(place, directive))
+        merged += [Advice(place, f"assume {', '.join(conditions)}") for place, conditions in assumed.items()]
         files = list(dict.fromkeys(advice.place.file for advice in lines.values()))
-        return sorted(lines.values(), key=lambda advice: (files.index(advice.place.file), advice.place.line))
+        return sorted(merged, key=lambda advice: (files.index(advice.place.file), advice.place.line))
 
     def to_json(self) -> dict[str, Any]:
         omitted = [_place_json(place) | {"kind": kind, "reason": reason} for place, kind, reason in self.omissions]

@@ -11,22 +11,23 @@ _LONGEST_LINE = 400
 
 def details(step: Step) -> list[tuple[str, str]]:
     """How a step was read and where it fails, each with its heading."""
-    lines = [("read as", step.reading)] if step.reading else [("in", step.claim)] if step.claim else []
-    if step.reading and step.claim not in (step.reading, step.latex):
-        lines.append(("that is", step.claim))
+    is_written_out = step.claim.startswith(step.reading + " for ") or step.claim == step.reading
+    if not step.reading:
+        lines = [("in", step.claim)] if step.claim else []
+    elif is_written_out or step.claim == step.latex:
+        lines = [("read as", step.claim if is_written_out else step.reading)]
+    else:
+        lines = [("read as", step.reading), ("that is", step.claim)]
     if step.result and step.result.verdict == "refuted":
         if point := step.counterexample:
             lines.append(("fails at", ", ".join(f"{name} = {value}" for name, value in point.items())))
         if step.result.undefined:
             lines.append(("no value", step.result.undefined))
-        is_two_sided = len(step.result.values) == 2 and [
-            len(chain.terms) for chain in step.result.parsed.relations
-        ] == [2]
-        for side, (expression, value) in zip(
-            ("left", "right"), step.result.values if is_two_sided else (), strict=False
-        ):
-            lines.append((side, value))
-        lines += [("there", f"{expression} = {value}") for expression, value in step.result.values if not is_two_sided]
+        values = step.result.values
+        if len(values) == 2 and len(step.result.parsed.terms) == 2:
+            lines += [("left", values[0][1]), ("right", values[1][1])]
+        else:
+            lines += [("there", f"{expression} = {value}") for expression, value in values]
     return lines
 
 

@@ -6,7 +6,7 @@ w = mu/2, `diff(w, mu)` is 1/2. A binder over a defined name hides that definiti
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from proofs.kernel.errors import InputError
@@ -39,6 +39,10 @@ class Unreadable(InputError):
     def __init__(self, cause: str, name: str = "") -> None:
         super().__init__(cause)
         self.name = name
+
+
+class Ambiguous(Unreadable):
+    """A doubt so strong that only a proof of the whole step can settle which reading was meant."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,8 @@ class Expansion:
         self.definitions, self.visits = definitions, 0
         self.used: set[str] = set()
         self.doubts: list[Unreadable] = []
+        # Free names that are differentiated by a variable that occurs nowhere beside them, with that variable.
+        self.unrelated: dict[str, str] = {}
         self.integrated: list[str] = []
 
     def __call__(self, term: Term, *bound: str) -> Term:
@@ -112,7 +118,8 @@ class Expansion:
 
     def expand(self, term: Term, frame: _Frame) -> Term:
         if term.op == "call" and term.value in (PRIMED, AT, BETWEEN) and term.value not in self.definitions:
-            return {PRIMED: self.primed, AT: self.at, BETWEEN: self.between}[term.value](frame, *term.args)
+            meanings: dict[str, Callable[..., Term]] = {PRIMED: self.primed, AT: self.at, BETWEEN: self.between}
+            return meanings[term.value](frame, *term.args)
         if definition := self.definition_of(term, frame):
             return _solved(self.meaning(term, definition, frame), definition.through)
         if term.op == "var":
@@ -171,8 +178,8 @@ class Expansion:
             self.integrated.append(over.value)
         elif term.op == "diff" and rest[0] is over and ends[0] is not over and body.free & ends[0].free:
             self.doubts.append(Unreadable(f"{over} is defined, so what this derivative holds fixed is not clear"))
-        elif term.op == "diff" and over.value not in body.free and (loose := sorted(body.free & written.free)):
-            self.doubts.append(Unreadable(f"nothing says how {loose[0]} depends on {over}", loose[0]))
+        elif term.op == "diff" and over.value not in body.free:
+            self.unrelated |= dict.fromkeys(sorted(body.free & written.free), over.value)
         return Term(term.op, (body, over, *ends))
 
     def primed(self, frame: _Frame, call: Term, order: Term) -> Term:

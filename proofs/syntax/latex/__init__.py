@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from proofs.kernel.claims import Claim
 from proofs.kernel.terms import Term
-from proofs.syntax.definitions import Expansion, Unreadable
+from proofs.syntax.definitions import Ambiguous, Expansion, Unreadable
 from proofs.syntax.latex.cleaning import clean
-from proofs.syntax.latex.displays import take_apart
+from proofs.syntax.latex.displays import Passage, take_apart
 from proofs.syntax.latex.grammar import Context
 from proofs.syntax.latex.macros import Macros
 from proofs.syntax.latex.statements import read_conditions, read_relation, read_side
@@ -34,10 +34,19 @@ def parse_latex(latex: str, functions: Iterable[str] = ()) -> Term | Claim:
     (passage,) = passages
     if passage.doubt:
         raise Unreadable(passage.doubt)
-    context, expand = Context(Symbols(functions=frozenset(functions))), Expansion({})
+    context = Context(Symbols(functions=frozenset(functions)))
+    meaning = _read(passage, context)
+    for doubt in context.doubts:
+        if isinstance(doubt, Ambiguous):
+            raise doubt
+    return meaning
+
+
+def _read(passage: Passage, context: Context) -> Term | Claim:
+    expand = Expansion({})
     if not (passage.arrows or passage.chains[0].signs or passage.conditions):
         return expand(read_side(passage.chains[0].sides[0], context))
     relations = tuple(read_relation(chain, context) for chain in passage.chains)
-    conditions = tuple(chain for tokens in passage.conditions for chain in read_conditions(tokens, context))
+    given = (chain for tokens in passage.conditions + passage.provisos for chain in read_conditions(tokens, context))
     arrow = passage.arrows[0] if passage.arrows else ""
-    return Claim(relations[::-1] if arrow == r"\impliedby" else relations, conditions, ARROWS.get(arrow)).map(expand)
+    return Claim(relations[::-1] if arrow == r"\impliedby" else relations, tuple(given), ARROWS.get(arrow)).map(expand)

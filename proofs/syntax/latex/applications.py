@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from proofs.kernel.terms import EULER_GAMMA, ONE, PI, Term, apply, fresh_name, number, variable
 from proofs.syntax.definitions import PRIMED, Unreadable
-from proofs.syntax.latex.names import Name, lone_name, read_name, starts_name
+from proofs.syntax.latex.names import Name, lone_name, plain_name, read_name, starts_name
 from proofs.syntax.latex.tokens import VISIBLE_OPENERS, Cursor, Tokens, outermost, split
 from proofs.syntax.latex.vocabulary import (
+    ACCENTS,
     BIG_OPERATORS,
     FUNCTIONS,
     INVERSES,
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 _GIVEN = (";", r"\mid")
 _MINUS_ONE = ["-", "1"]
 _NEVER_FACTORS = frozenset("P O o O_p o_p O_P o_P".split())
-_NEVER_NAMES = frozenset("const constant Const oo for".split())
+_NEVER_NAMES = frozenset("const constant Const oo for euler_gamma".split())
 _MAX_ORDER = 50
 
 
@@ -47,22 +48,28 @@ def named(reader: Reader) -> Term:
         raise reader.unreadable(f"{{}} varies with {min(indices)} in a way that is not read", start)
     if text == "e" and name.head != r"\mathit{e}" and not (symbols.knows("e") or name.primes):
         return apply("exp", ONE if name.power is None else reader.read(name.power))
-    if text in MOMENTS and text not in symbols.definitions and (text != "E" or name.head != "E"):
-        is_bare = reader.peek() not in VISIBLE_OPENERS
-        if is_bare and name.head != r"\mathit{E}":
-            return _moment(reader, name, [reader.factor()], start, is_bare=True)
+    if text in MOMENTS and text not in symbols.definitions and _is_operator_without_brackets(reader, name):
+        return _moment(reader, name, [reader.factor()], start, is_bare=True)
     if reader.peek() in VISIBLE_OPENERS and (call := _call(reader, name, start)):
         return call
     if name.primes or (_order_in(name) and symbols.parameters(text)):
         if len(symbols.parameters(text)) != 1:
             raise reader.unreadable("{} has a prime, but is not defined as a function of one variable", start, text)
         return _own(reader, name, [variable(symbols.parameters(text)[0])], start)
-    if text in _NEVER_NAMES or text in symbols.functions:
+    if text in _NEVER_NAMES or (text == "pi" and name.head != r"\pi") or text in symbols.functions:
         raise reader.unreadable("{} has no value here", start)
     if text == "Delta" and starts_name(reader) and not symbols.knows(text):
         reader.doubt("{} before a name may be a difference", start)
     constants = {"pi": PI, "gamma_E": EULER_GAMMA} if name.head in (r"\pi", r"\gamma") else {}
     return _raised(reader, constants[text] if text in constants and not symbols.knows(text) else variable(text), name)
+
+
+def _is_operator_without_brackets(reader: Reader, name: Name) -> bool:
+    """An upright E always is. In a document, so is an italic one before a capital or an accent."""
+    if reader.peek() in VISIBLE_OPENERS or name.head == r"\mathit{E}":
+        return False
+    is_before_random = reader.peek() in ACCENTS or (len(reader.peek()) == 1 and reader.peek().isupper())
+    return name.head != "E" or (is_before_random and reader.symbols.has_moments and not reader.symbols.knows("E"))
 
 
 def _is_datum(name: Name, reader: Reader) -> bool:
@@ -98,12 +105,15 @@ def _call(reader: Reader, name: Name, start: int) -> Term | None:
     is_lone = bool(lone_name(inside, symbols)) or (bool(inside) and all(map(is_digit, inside)))
     if text in MOMENTS and text not in symbols.definitions:
         return _moment(reader, name, _arguments(reader, inside, MOMENTS[text], start), start)
+    is_built_in = text in LETTER_FUNCTIONS and name.head[1:] == text and not symbols.is_function(text)
     if not (is_list or is_lone or name.primes) and _mentions_bare(inside, name, reader):
-        reader.at = bracket
-        return None
+        if not is_built_in or symbols.knows(text):
+            reader.at = bracket
+            return None
+        reader.doubt(r"in {} the letter is both a function and a number; for a product write \cdot", start)
     if symbols.is_function(text):
         return _own(reader, name, _own_arguments(reader, text, inside, start), start)
-    if text in LETTER_FUNCTIONS and name.head[1:] == text:
+    if is_built_in:
         if symbols.knows(text) and not is_lone:
             raise reader.unreadable(
                 r"in {} the letter may be the function or the number; for a product write \cdot", start
@@ -113,9 +123,7 @@ def _call(reader: Reader, name: Name, start: int) -> Term | None:
         a, b = _arguments(reader, inside, 2, start)
         return _raised(reader, apply("gamma", a) * apply("gamma", b) / apply("gamma", a + b), name)
     is_word = len(word_in(name.head, r"\mathrm")) > 1 and not symbols.knows(text)
-    if is_lone and (name.power or lone_name(inside, symbols) is None or symbols.knows(text)):
-        pass
-    elif (is_lone or is_list) and not symbols.knows(text):
+    if (is_list or plain_name(inside, symbols)) and not (name.power or symbols.knows(text)):
         symbols.seen_as_functions.add(text)
     is_suspect = text in symbols.seen_as_functions and not symbols.knows(text)
     is_operator = text in _NEVER_FACTORS or name.stem in MOMENTS or is_word or outermost(inside, SIGNS)
@@ -208,8 +216,9 @@ def _moment(reader: Reader, name: Name, arguments: list[Term], start: int, is_ba
         raise reader.unreadable("{} is not defined", start, name.text)
     if len(arguments) != MOMENTS[name.text] or (is_bare and reader.has_factor()):
         raise reader.unreadable("it is not clear how far {} reaches; use brackets", start)
-    if not is_bare and reader.peek() == "^":
-        reader.doubt("a power after {} may be inside it or outside it", start)
+    if name.text == "E" and reader.peek() == "^" and arguments[0].op != "var":  # E(X - mu)^2, but not E(X)^2
+        arguments = [reader.suffixed(arguments[0], start)]
+        reader.doubt("the power in {} may be inside the expectation or outside it; add brackets", start, is_strong=True)
     return _raised(reader, Term("call", tuple(arguments), name.text), name)
 
 
@@ -237,8 +246,8 @@ def _operand(reader: Reader, command: str, start: int) -> Term:
     if reader.peek() in (*VISIBLE_OPENERS, "{"):
         is_visible, argument = reader.peek() != "{", reader.read(reader.enclosed())
         if reader.peek() == "^" and (command == r"\log" or not is_visible):
-            reader.scripts()
-            raise reader.unreadable("the power in {} may be of the argument or of the value; add brackets", start)
+            argument = reader.suffixed(argument, start)
+            reader.doubt("the power in {} may be of the argument or of the value; add brackets", start, is_strong=True)
         return reader.suffixed(argument, start) if reader.peek() == "!" else argument
     if not reader.has_factor():
         raise reader.unreadable("{} has no clear argument; use brackets", start)

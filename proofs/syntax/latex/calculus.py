@@ -135,7 +135,7 @@ def _limit(reader: Reader, below: Tokens, start: int) -> Term:
     if len(target) > 1 and target[-1] in ("+", "-"):
         side, target = ONE if target[-1] == "+" else -ONE, target[: -2 if target[-2] == "^" else -1]
     point = reader.read_end(target)
-    body = _reach(reader, [name[0], f"lim {name[0]}"], lambda: reader.peek() == r"\lim")
+    body = _reach(reader, [name[0], f"lim {name[0]}"])
     return apply("limit", body, over, point, ZERO if is_infinite(point) else side)
 
 
@@ -157,7 +157,8 @@ def derivative(reader: Reader, above: Tokens, below: Tokens) -> Term | None:
         if body.op == "mul" and (reader.at > end > 0 or any("diff" in factor.ops for factor in body.args[1:])):
             reader.doubt("it is not clear how much of {} is differentiated; use brackets", start)
     name = plain_name(top.rest(), reader.symbols)
-    if name and not reader.symbols.knows(name) and name not in {over.value for over, _, _ in steps}:
+    is_varying = reader.symbols.knows(name) or name in {over.value for over, _, _ in steps}
+    if name and above[0] != r"\partial" and not is_varying:
         raise Unreadable(f"{name} is differentiated, but is not defined", name)
     for over, count, is_square in steps:
         for _ in range(count if is_square else 1):

@@ -32,13 +32,14 @@ MAX_NESTING = 50
 _IGNORED = frozenset(
     r"\, \: \! \> \/ \thinspace \medspace \negthinspace \displaystyle \textstyle \scriptstyle \scriptscriptstyle "
     r"\nonumber \notag \qedhere \qed \limits \nolimits \allowbreak \nobreak \displaybreak \mathstrut \strut \par "
-    r"\mathopen \mathclose \small \footnotesize \scriptsize \normalsize \large \Large \it \hline \MoveEqLeft $".split()
+    r"\mathopen \mathclose \small \footnotesize \scriptsize \normalsize \large \Large \it \hline \MoveEqLeft $ "
+    r"\Box \square \blacksquare \checkmark".split()
 )
 _IGNORED_WITH_ARGUMENT = frozenset(
     r"\label \tag \vspace \phantom \vphantom \hphantom \color \eqref \ref \cref \cite \footnote \noalign".split()
 )
 _SHOWN_AS_IT_IS = frozenset(
-    r"\boxed \mathop \mathrel \mathbin \mathord \smash \lefteqn \shoveleft \shoveright \mathclap \Aboxed \underline".split()
+    r"\boxed \mathop \mathrel \mathbin \mathord \smash \lefteqn \shoveleft \shoveright \mathclap \Aboxed".split()
 )
 _SIZE = re.compile(r"\\(?:left|right|middle|mleft|mright|[bB]igg?[lrm]?)")
 _TEXT_FONTS = frozenset(r"\text \textrm \mbox \hbox \textnormal \textit \textup \textsf \textsc \textbf \emph".split())
@@ -125,8 +126,7 @@ class _Cleaner:
         elif _SIZE.fullmatch(token):
             self.delimiter(token, _respelled(cursor.next()), cursor)
         elif token in ("|", r"\rvert"):
-            is_unopened = token == "|" or self.kept.count(r"\lvert") <= self.kept.count(r"\rvert")
-            self.keep(token, EVALUATED if _is_evaluation(cursor) and is_unopened else token)
+            self.keep(token, EVALUATED if _is_evaluation(cursor) else token)
         else:
             self.layout(token, cursor)
 
@@ -164,7 +164,7 @@ class _Cleaner:
         word = "".join(token for token in note if len(token) == 1 or token[1:] in ("Delta", "triangle")).strip("{}")
         if list(below) == ["="] and word.lower().rstrip(".") in ("def", r"\delta", r"\triangle"):
             self.keep(command, DEFINES)
-        elif list(below) == ["="] and word in ("!", "?", "set", "d", "D"):
+        elif list(below) == ["="] and word in ("!", "set", "d", "D"):
             self.keep(command, MARKED_EQUALS)
         elif len(below) == 1 and _respelled(below[0]) in (*SIGNS, *ARROWS):
             self.add(below)
@@ -208,8 +208,8 @@ class _Cleaner:
             self.lefts.append((bracket, len(self.kept)))
         if bracket in ("|", r"\rvert") and not opens and left in ("", ".") and _is_evaluation(cursor):
             if left:
-                self.kept.insert(start, size.respelled("["))
-            self.keep(size, "]" if left else EVALUATED)
+                self.kept.insert(start, size.respelled(r"\left."))
+            self.keep(size, r"\right|" if left else EVALUATED)
         elif bracket == "|":
             self.keep(size, r"\lvert" if opens else r"\rvert" if closes else r"\mid" if size[-1] in "em" else "|")
         elif bracket in ("<", ">"):

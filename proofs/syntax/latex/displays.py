@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from proofs.syntax.latex.tokens import OPENERS, Token, Tokens, nesting, outermost, quoted, split
 from proofs.syntax.latex.vocabulary import (
@@ -31,9 +32,11 @@ _CONNECTIVES = {
     "or": r"or",
     r"\iff": r"iff|if and only if|(or )?equivalently|is equivalent to",
     r"\implies": r"implies( that)?",
+    "remark": r"(\(|\[|by\b|since\b|because\b|using\b|from\b|see\b|with equality).*",
     "qualifier": r"(unless|except|otherwise|as|for|if|when|under|given|subject|almost|a\.s|in (prob|dist)|up to)\b.*",
-    "remark": r"(\(|\[|by\b|since\b|because\b|using\b|from\b|see\b).*",
 }
+_COMMANDS = {r"\forall": "for", r"\therefore": "so", r"\because": "remark", r"\eqno": "remark"}
+_LONGEST_LIST = 8
 # A token, or a bracket with all that is in it.
 Atom = list[Token]
 
@@ -120,11 +123,9 @@ def _rows(tokens: Tokens) -> list[list[Atom]]:
 
 
 def _connective(token: str) -> str:
-    if token in (r"\forall", r"\therefore", r"\because"):
-        return {r"\forall": "for", r"\therefore": "so", r"\because": "remark"}[token]
-    words = prose(token).strip(",.;: ")
     if not prose(token):
-        return ""
+        return _COMMANDS.get(token, "")
+    words = prose(token).strip(",.;: ")
     return next((kind for kind, pattern in _CONNECTIVES.items() if re.fullmatch(pattern, words)), "so")
 
 
@@ -146,7 +147,7 @@ def _pieces(row: list[Atom]) -> list[_Piece]:
             else:
                 piece.atoms.append(atom)
         elif kind and not is_name:
-            is_heading = not piece.atoms and kind == "remark" and len(pieces) == 1 and following in LAYOUT
+            is_heading = not piece.atoms and kind == "remark" and piece.lead in ("row", "comma") and following in LAYOUT
             pieces.append(_Piece("and" if is_heading else kind))
         elif token in ",;" or (token == "." and (following in LAYOUT or prose(following))):
             pieces.append(_Piece("comma"))
@@ -172,7 +173,7 @@ def _after_gap(piece: _Piece, gaps: list[str], row: list[Atom], at: int) -> list
     is_apart = (gaps and piece.is_complete) or (piece.lead == "comma" and not piece.atoms)
     if not is_apart:
         return []
-    is_wide = not piece.atoms or set(gaps) != {GAP}
+    is_wide = not piece.atoms or gaps != [GAP]
     following = row[at + 1][0] if at + 1 < len(row) else ROW
     is_last = following in (ROW, ",", ".", COLUMN, WIDE_GAP)
     inside = atom[1:-1] if atom[0] in ("(", "[") and is_last else []
@@ -182,8 +183,10 @@ def _after_gap(piece: _Piece, gaps: list[str], row: list[Atom], at: int) -> list
         first, *rest = _pieces(_rows(inside)[0])
         return [_Piece("for", first.atoms), *rest]
     is_tag = inside and all(is_digit(token) or token in (".", "*", r"\dagger") for token in inside)
-    if is_wide and (is_tag or (is_last and len(word_in(atom[0], r"\mathrm")) > 1 and piece.atoms)):
+    if is_wide and is_tag:
         return [_Piece("remark")]
+    if is_wide and is_last and len(word_in(atom[0], r"\mathrm")) > 1 and piece.atoms:
+        return [_Piece("so")]
     if is_wide and piece.signs and (atom[0] == "-" or not (_joins(atom[0]) or atom[0] in _SUFFIXES)):
         ahead = (other[0] for other in row[at:] if other[0] in SIGNS or other[0] in ",;" or prose(other[0]))
         if next(ahead, "") in SIGNS:
@@ -195,9 +198,22 @@ def _is_range(piece: _Piece) -> bool:
     r"""Whether this is as simple as `x > 0`, `0 < p < 1` or `x \in A`, and so a condition and no claim."""
     tokens = piece.tokens
     sides = split(tokens, outermost(tokens, SIGNS))
-    is_simple = all(len(side) <= 6 and not {"(", "+"} & set(side) for side in sides) or r"\in" in piece.signs
-    has_name = any(side and letter(side[0]) and side[1:2] in ([], ["_"]) for side in sides) or "|" in tokens
-    return is_simple and has_name and all(sign in RELATIONS.keys() - {"="} or sign == r"\in" for sign in piece.signs)
+    if r"\in" in piece.signs:
+        return True
+    is_simple = all(len(side) <= 6 and not {"(", "+"} & set(side) for side in sides)
+    bare = [[token for token in side if token != "|"] for side in sides]
+    names = [side[0] for side in bare if side and letter(side[0]) and side[1:2] in ([], ["_"])]
+    is_bound = any(tokens.count(name) == 1 or "_" in tokens for name in names)
+    return is_simple and is_bound and set(piece.signs) <= RELATIONS.keys() - {"="}
+
+
+def _is_further_condition(lead: str, piece: _Piece, following: _Piece | None = None) -> bool:
+    if piece.lead not in ("comma", "and") or any(sign in ARROWS for sign in piece.signs):
+        return False
+    if "=" in piece.signs:
+        return lead == "where" or piece.atoms[1:2] == [["="]]
+    has_its_own = following is not None and following.lead == "for"
+    return not piece.signs or _is_range(piece) or (lead != "comma" and not has_its_own)
 
 
 class _Builder:
@@ -222,36 +238,32 @@ class _Builder:
             if piece.lead not in ("row", "remark") and not piece.atoms:
                 self.is_closed = True
             at += count or 1
-        on_row = self.passages[max(0, before - (pieces[0].signs[:1] != [] and _joins(pieces[0].first))) :]
+        continues = bool(pieces[0].atoms) and _joins(pieces[0].first)
+        on_row = self.passages[max(0, before - continues) :]
         if any(passage.arrows for passage in on_row) and not all(passage.arrows for passage in on_row):
             for passage in on_row:
                 passage.doubt = "an arrow with several statements on one side is not read"
 
     def conditions_at(self, pieces: list[_Piece], at: int) -> int:
         """How many pieces, from this one on, are conditions."""
-        end = at
-        while end < len(pieces):
-            piece, is_first = pieces[end], end == at
-            if is_first and piece.lead in ("for", "where"):
-                pass
-            elif piece.lead not in ("comma", "and") or any(sign in ARROWS for sign in piece.signs):
-                break
-            elif is_first:
-                later = next((other for other in pieces[at:] if other.signs), piece)
-                is_count = piece.signs == ["="] and any(other.tokens[:1] == [r"\dots"] for other in pieces[at : at + 5])
-                is_after_claim = self.passages and self.passages[-1].chains[-1].signs and not self.passages[-1].arrows
-                is_listed = (
-                    piece.lead == "comma"
-                    and piece.atoms
-                    and later.signs
-                    and len(piece.atoms) <= 3 + 9 * (later is piece)
-                )
-                if not (is_after_claim and is_listed and (is_count or _is_range(later))):
-                    break
-            elif ("=" in piece.signs and pieces[at].lead != "where" and piece.atoms[1:2] != [["="]]) or (piece.signs and end + 1 < len(pieces) and pieces[end + 1].lead == "for" and not _is_range(piece)):
-                break
+        if pieces[at].lead not in ("for", "where") and not self.starts_ranges(pieces[at : at + _LONGEST_LIST]):
+            return 0
+        end = at + 1
+        while end < len(pieces) and _is_further_condition(pieces[at].lead, *pieces[end : end + 2]):
             end += 1
         return end - at
+
+    def starts_ranges(self, pieces: list[_Piece]) -> bool:
+        r"""Whether a comma after a claim leads to `x > 0`, `a, b > 0` or `i = 1, \dots, n`."""
+        first, stated = pieces[0], next((piece for piece in pieces if piece.signs), None)
+        if not (
+            stated and first.lead == "comma" and first.atoms and self.passages and self.passages[-1].chains[-1].signs
+        ):
+            return False
+        if first.signs == ["="]:
+            listed = takewhile(lambda piece: not piece.signs, pieces[1:])
+            return any(piece.tokens[:1] == [r"\dots"] for piece in listed)
+        return _is_range(stated) and (first is stated or len(first.atoms) <= 3)
 
     def add_conditions(self, pieces: list[_Piece]) -> None:
         groups: list[Tokens] = []
@@ -280,9 +292,7 @@ class _Builder:
         if not self.passages or not self.continues(piece):
             self.passages.append(Passage(conditions=list(self.waiting)))
             if piece.lead in ("so", "or") and len(self.passages) > 1:
-                self.passages[-1].doubt = "it follows from, or is an alternative to, the statement before it"
-            if piece.lead == "or" and len(self.passages) > 1:
-                self.passages[-2].doubt = self.passages[-1].doubt = "alternatives joined by 'or' are not read"
+                self.passages[-2].doubt = self.passages[-1].doubt = "it is no identity, and words join it to another"
         passage = self.passages[-1]
         if piece.lead == "comma" and passage.chains[-1].sides[-1] and not _joins(piece.first):
             passage.chains[-1].sides[-1].append(piece.atoms[0][0].respelled(","))

@@ -12,8 +12,8 @@ from math import factorial
 
 from proofs.kernel.errors import ClaimError
 from proofs.kernel.parser import parse_term
-from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ONE, Term, apply, number, product, variable
-from proofs.syntax.definitions import Unreadable
+from proofs.kernel.terms import BINDERS, INFINITY, MINUS_INFINITY, ONE, Term, apply, number, product, variable
+from proofs.syntax.definitions import Ambiguous, Unreadable
 from proofs.syntax.latex import applications, calculus
 from proofs.syntax.latex.cleaning import MAX_NESTING
 from proofs.syntax.latex.macros import FAILED
@@ -64,8 +64,10 @@ class Reader(Cursor):
             return MINUS_INFINITY if tokens[0] == "-" else INFINITY
         return self.read(tokens)
 
-    def doubt(self, cause: str, start: int) -> None:
-        self.context.doubts.append(Unreadable(cause.format(quoted(self.tokens[start : self.at]))))
+    def doubt(self, cause: str, start: int, is_strong: bool = False) -> None:
+        self.context.doubts.append(
+            (Ambiguous if is_strong else Unreadable)(cause.format(quoted(self.tokens[start : self.at])))
+        )
 
     def unreadable(self, cause: str, start: int, name: str = "") -> Unreadable:
         return Unreadable(cause.format(quoted(self.tokens[start : self.at])), name)
@@ -114,7 +116,7 @@ class Reader(Cursor):
         factors = self.factors(stops)
         while self.peek() in ("/", "*", r"\cdot"):
             start, operator = self.at, self.next()
-            if stops() and operator != "/":
+            if stops():
                 self.at = start
                 break
             sign = self.take("-")
@@ -125,7 +127,8 @@ class Reader(Cursor):
                 continue
             factors.append(Term("inv", (_multiplied(run),)))
             if any(factor.op not in ("var", "pow", "sqrt", "pi") for factor in run[1:]):
-                self.doubt("it is not clear how much of {} divides; use brackets or a fraction", start)
+                is_strong = run[-1].op in BINDERS or (run[0].op == "num" and run[1].op == "log")
+                self.doubt("it is not clear how much of {} divides; use brackets or a fraction", start, is_strong)
         return _multiplied(factors)
 
     def factors(self, stops: Callable[[], bool]) -> list[Term]:
@@ -208,7 +211,7 @@ class Reader(Cursor):
             raise Unreadable(f"the differential {quoted(self.rest()[:2])} is outside any definite integral")
         if starts_name(self):
             return applications.named(self)
-        if token in VISIBLE_OPENERS:
+        if token in (*VISIBLE_OPENERS, r"\left."):
             return self.read(self.enclosed())
         if token == "{":
             return self.group()
@@ -306,7 +309,7 @@ def _as_prefix(tokens: Tokens, at: int, command: str) -> Tokens:
 
 
 def _factorial(term: Term) -> Term:
-    return apply("gamma", term + 1)
+    return apply("gamma", Term("add", (*(term.args if term.op == "add" else [term]), ONE)))
 
 
 def _binomial(n: Term, k: Term) -> Term:

@@ -79,16 +79,16 @@ class Macros:
             stream.optional()
         arguments: list[Tokens] = []
         if macro.default is not None:
-            given = stream.optional()
-            arguments.append(_moved(macro.default, use) if given is None else given)
+            option = stream.optional()
+            arguments.append(_moved(macro.default, use) if option is None else option)
         arguments += [stream.argument() for _ in range(macro.arity - len(arguments))]
         replacement: list[Token] = []
         body = iter(_moved(macro.body, use))
         for token in body:
             after = next(body, token) if token == "#" else token
             if token == "#" and after in "123456789" and int(after) <= len(arguments):
-                first, *rest = arguments[int(after) - 1] or [None]
-                replacement += [type(first)(first, first.place, True), *rest] if first else []
+                given = arguments[int(after) - 1]
+                replacement += [*(type(first)(first, first.place, True) for first in given[:1]), *given[1:]]
             else:
                 replacement.append(after)
             if len(replacement) > MAX_TOKENS_A_USE:

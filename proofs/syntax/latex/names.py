@@ -14,6 +14,8 @@ from proofs.syntax.latex.vocabulary import ACCENTS, is_digit, letter, word_in
 _SUBSCRIPT_WORDS = {r"\max": "max", r"\min": "min", r"\infty": "inf", ",": ""}
 _DIFFERENTIAL = re.compile(r"d(?:[stuvwxyz]|\\[a-z]+)")
 _MAX_WORD = 30
+# What \pi is called once an assumption has shown that it is not the constant.
+VARIABLE_PI = "varpi"
 
 
 @dataclass
@@ -53,6 +55,8 @@ def read_name(cursor: Cursor, symbols: Symbols) -> Name:
             _raise_to(name, Cursor(cursor.script()))
         else:
             _refuse("{} has two subscripts or two powers", cursor, start)
+    if name.text == "pi" and symbols.knows(VARIABLE_PI):
+        name.stem = VARIABLE_PI
     return name
 
 

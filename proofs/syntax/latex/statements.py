@@ -41,7 +41,7 @@ def read_conditions(tokens: Tokens, context: Context) -> list[Relation]:
     if signs == [r"\in"]:
         return [chain for subject in subjects for chain in _within(read_side(subject, context), sides[1], context)]
     chains = [read_relation(Chain([list(first), *map(list, sides[1:])], signs), context) for first in subjects]
-    return [relation(*link) for chain in chains for link in chain.links if not any(map(is_infinite, link[::2]))]
+    return [bounded for chain in chains for bounded in _without_infinities(chain)]
 
 
 def _within(subject: Term, interval: Tokens, context: Context) -> list[Relation]:
@@ -51,8 +51,14 @@ def _within(subject: Term, interval: Tokens, context: Context) -> list[Relation]
     if len(ends) != 2 or interval[0] not in ("(", "[") or interval[-1] not in (")", "]"):
         raise Unreadable(f"the set {quoted(interval)} is not read")
     lower, upper = (read_side(end, context) for end in ends)
-    bounds = (lower, ">" if interval[0] == "(" else ">="), (upper, "<" if interval[-1] == ")" else "<=")
-    return [relation(subject, sign, end) for end, sign in bounds if not is_infinite(end)]
+    signs = "<" if interval[0] == "(" else "<=", "<" if interval[-1] == ")" else "<="
+    return _without_infinities(Relation((lower, subject, upper), signs))
+
+
+def _without_infinities(chain: Relation) -> list[Relation]:
+    if not any(map(is_infinite, chain.terms)):
+        return [chain]
+    return [relation(*link) for link in chain.links if not any(map(is_infinite, link[::2]))]
 
 
 def read_definiendum(tokens: Tokens, symbols: Symbols) -> Definiendum | None:

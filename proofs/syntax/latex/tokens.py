@@ -11,7 +11,7 @@ from pylatexenc.macrospec import LatexContextDb
 
 from proofs.syntax.definitions import Unreadable
 
-OPENERS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", r"\lvert": r"\rvert"}
+OPENERS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", r"\lvert": r"\rvert", r"\left.": r"\right|"}
 CLOSERS = frozenset(OPENERS.values())
 VISIBLE_OPENERS = ("(", "[", r"\{")
 # A blank line, which no display can contain.

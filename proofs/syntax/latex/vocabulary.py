@@ -36,7 +36,7 @@ BIG_OPERATORS = (r"\sum", r"\prod", r"\int", r"\lim")
 
 RELATIONS = {"=": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 DEFINES, DEFINES_RIGHT, EQUIVALENT = r"\coloneqq", r"\eqqcolon", r"\equiv"
-# An equals sign that an author marks as set, asked, or true only in distribution.
+# An equals sign that an author marks as one to solve, or as true only in distribution.
 MARKED_EQUALS = r"\doteq"
 UNCHECKED = frozenset(
     r"\approx \propto \sim \simeq \cong \asymp \to \in \notin \subset \subseteq \ll \gg \lesssim \gtrsim \perp "

@@ -87,7 +87,7 @@ def replicates(family, per_row):
     with np.errstate(all="ignore"):
         population = Population.of(setting.law, setting.point(TRUTH[family]), setting.scheme(censor_right=limits))
         experiment = Experiment(population, 100, 0.95)
-        chunks = np.split(np.where(events, times, np.inf), 10_000 // experiment.chunk)
+        chunks = np.split(setting.law.to_y(np.where(events, times, np.inf)), 10_000 // experiment.chunk)
         report("10,000 x 100, fits", family, per_row, best(lambda: list(map(experiment.fit, chunks)), 9), loop)
 
 

@@ -76,18 +76,19 @@ class Experiment:
         return (self._expected.bias() / self.size).tolist() if self._is_plain else [None] * len(self.truth)
 
     def _problem(self, values: Values) -> Problem:
-        return Problem(self.population.law, self.scheme.observe(values), self.population.constraints, self.scheme)
+        law = self.population.law
+        return Problem(law, self.scheme.observe(law.to_x(values)), self.population.constraints, self.scheme)
 
     def _likelihood(self, draws: Values) -> Objective:
-        scheme = self.scheme
+        law, scheme = self.population.law, self.scheme
         entry, limit = scheme.truncate_left, scheme.truncate_right
         groups, hidden, unseen = [], np.zeros(draws.shape, dtype=bool), np.zeros(len(draws), dtype=int)
         if scheme.censor_left > -np.inf:
-            hidden = draws <= scheme.censor_left
+            hidden = draws <= law.to_y(scheme.censor_left)
             unseen = np.count_nonzero(hidden, axis=1)
             groups.append(_censored(entry, scheme.censor_left, shared_row(unseen.astype(float))))
         if np.ndim(scheme.censor_right) or scheme.censor_right < np.inf:
-            above = draws > scheme.censor_right
+            above = draws > law.to_y(np.minimum(scheme.censor_right, law.upper))
             counts = np.count_nonzero(above, axis=1)
             if np.ndim(scheme.censor_right):
                 times = np.tile(scheme.censor_right, len(draws)).compress(above.ravel())
@@ -98,7 +99,7 @@ class Experiment:
         if scheme.is_truncated:
             groups.append(_censored(entry, limit, shared_row(np.full(len(draws), -float(self.size)))))
         exact = replicated_rows(self.size - unseen)
-        return log_likelihood(self.population.law, [Group("exact", draws.compress(~hidden.ravel()), exact), *groups])
+        return log_likelihood(law, [Group("latent", draws.compress(~hidden.ravel()), exact), *groups])
 
     def _fit_together(self, draws: Values, fits: Fits) -> None:
         todo, at_truth = np.arange(len(draws)), None
@@ -131,6 +132,7 @@ class Experiment:
         return fits
 
     def draw(self, generator: np.random.Generator, count: int) -> Values:
+        """Values of y, which unlike x never round to an end of the support."""
         return self.population.quantile(generator.random(count * self.size)).reshape(count, self.size)
 
     @np.errstate(all="ignore")
@@ -157,6 +159,8 @@ class Experiment:
             return None
         rates, directions = np.linalg.eig(self._expected.missing())
         slowest = directions[:, rates.real.argmax()].real
+        if rates.real.max() > 1 - 1e-6:  # EM all but stands still, and its step is lost in rounding.
+            return Moments.of([]), float(rates.real.max())
         dual = inverse(self._covariance) @ slowest
         nudge = _NUDGE * slowest / np.sqrt(dual @ slowest)
         draws = self.draw(generator, min(count, 2 * self.chunk))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,6 +52,9 @@ class Problem:
         self.law, self.sample, self.constraints, self._declared = law, sample, constraints, declared
         self.groups = sample.groups()
         self.objective = log_likelihood(law, self.groups)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Problem, (self.law, self.sample, self.constraints, self._declared)
 
     @cached_property
     def scheme(self) -> Scheme | None:

@@ -35,7 +35,7 @@ class _Loss:
         return np.nan_to_num(-self._at(tuple(move))[1] * self._scales)
 
     def hessian(self, move: Values) -> Values:
-        return -self._at(tuple(move))[2] * np.outer(self._scales, self._scales)
+        return np.nan_to_num(-self._at(tuple(move))[2] * np.outer(self._scales, self._scales), posinf=0, neginf=0)
 
 
 def _descend(loss: _Loss, direction: Callable[[list[Values], list[Values]], Values], slope_left: float) -> list[Values]:

@@ -13,7 +13,7 @@ import numpy as np
 from numerics.fitting.constraints import Infeasible
 from numerics.fitting.jets import unpack
 from numerics.fitting.maximum import Peak, Problem
-from numerics.fitting.quantities import Quantity, standard_errors
+from numerics.fitting.quantities import Formula, Quantity, standard_errors
 from numerics.primitives import Values
 
 _MAX_STRIDES, _MAX_FAILURES, _MAX_RIDGES = 100, 30, 5
@@ -54,9 +54,11 @@ class Profile:
         """Ever further points of one side, each about `pace` deeper, until the profile levels off."""
         stride, failures = side * pace * self._one_error, 0
         for _ in range(_MAX_STRIDES):
-            stop = self._stop(last.point + stride)
+            near = last.point + stride
+            has_turned = side * unpack(self._quantity.jet(list(near)))[1] @ stride < 0
+            stop = last if has_turned else self._stop(near)
             rise = stop.depth - last.depth
-            if not (rise < 2 * pace and side * (stop.value - last.value) >= 0):
+            if has_turned or not (rise < 2 * pace and side * (stop.value - last.value) >= 0):
                 stride, failures = stride / 3, failures + 1
                 if failures > _MAX_FAILURES:
                     return
@@ -76,7 +78,8 @@ class Profile:
                 and side * (second - stops[-1].value) >= 0
             ):
                 return second
-        return side * np.inf
+        is_own_extreme = side * (self._value(last + stride) - stops[-1].value) < 0
+        return stops[-1].value if is_own_extreme else side * np.inf
 
     def _crossing(self, inside: _Stop, outside: _Stop, depth: float) -> _Stop:
         from scipy.optimize import brentq
@@ -101,7 +104,8 @@ class Profile:
                 break
             end = self._crossing(stops[-1], stop, depth)
             # The walk follows one ridge, and by now another may be higher.
-            best = end if self._problem.has_one_peak else self._stop(end.point, thorough=True)
+            is_alone = self._problem.has_one_peak and not isinstance(self._quantity, Formula)
+            best = end if is_alone else self._stop(end.point, thorough=True)
             if best.depth < depth - 1e-4:
                 stops.append(best)
             elif abs(end.depth - depth) < 1e-3:

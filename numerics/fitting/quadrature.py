@@ -100,6 +100,12 @@ def _integration_nodes(law: Law, point: Point, lower: Values, upper: Values) -> 
     return row.repeat(len(_NODES)), _places(start, end).ravel(), np.outer(end - start, _WEIGHTS).ravel()
 
 
+def log_masses(law: Law, point: Point, edges: Values) -> Values:
+    """The log-probability between each value of y and the next, for a continuous law."""
+    row, y, weight = _integration_nodes(law, point, edges[:-1], edges[1:])
+    return _log_totals(row, law.log_density(point, y) + np.log(weight), len(edges) - 1)
+
+
 def _summation_nodes(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Values, ...]:
     """The integers in (lower, upper]. The middle of a long run is integrated, by Euler and Maclaurin's formula."""
     first, last = np.floor(lower) + 1, np.floor(upper)

@@ -8,13 +8,13 @@ from scipy import special
 
 from numerics.fitting.family import Law
 from numerics.fitting.jets import Point
-from numerics.fitting.quadrature import nodes
-from numerics.fitting.regions import interval_jets
+from numerics.fitting.quadrature import log_masses, nodes
 from numerics.primitives import Values
 
 _REACH = 6.5  # Normal scores beyond this have probability 8e-11.
 _KNOTS = np.linspace(-_REACH, _REACH, 1025)
 _CELLS, _OUTER_CELLS = 16384, 64
+_MAX_STEPS = 40
 MAX_MASSES = 10_000_000
 
 
@@ -39,8 +39,10 @@ def _masses(law: Law, point: Point, entry: float, limit: float) -> tuple[Values,
     return values, special.softmax(law.log_density(point, values)).cumsum()[:-1]
 
 
-def quantiles(law: Law, point: Point, scores: Values, entry: float = -np.inf, limit: float = np.inf) -> Values:
-    """The y below which the law, given (entry, limit], has probability Phi(score)."""
+def quantiles(
+    law: Law, point: Point, scores: Values, entry: float = -np.inf, limit: float = np.inf, tolerance: float = 1e-7
+) -> Values:
+    """For increasing scores, the y below which the law, given (entry, limit], has probability Phi(score)."""
     if law.family.discrete:
         values, cumulative = _masses(law, point, entry, limit)
         return values[cumulative.searchsorted(special.ndtr(scores))]
@@ -48,15 +50,16 @@ def quantiles(law: Law, point: Point, scores: Values, entry: float = -np.inf, li
     y: Values = np.interp(scores, rung_scores, rungs)
     padded, place = np.r_[[-np.inf] * 3, rungs, [np.inf] * 3], rungs.searchsorted(y)
     is_low, target = scores < 0, special.log_ndtr(-np.abs(scores)) + total
-    todo = np.arange(len(y))
-    for _ in range(40):  # Newton's method on the logarithm of the smaller tail
-        x, low = law.to_x(y[todo]), is_low[todo]
-        tail = interval_jets(law, point, np.where(low, entry, x), np.where(low, x, limit))[0]
-        gap = tail - target[todo]
-        step = np.where(low, -gap, gap) * np.exp(tail - law.log_density(point, y[todo]))
-        y[todo] = (y[todo] + np.where(np.isfinite(step), step, 0)).clip(padded[place[todo]], padded[place[todo] + 5])
-        todo = todo[np.isfinite(step) & (np.abs(gap) > 1e-7)]
-        if not len(todo):
+    start, end = law.to_y(np.array([entry, limit]).clip(law.lower, law.upper))
+    for _ in range(_MAX_STEPS):  # Newton's method on the logarithm of the smaller tail
+        masses = log_masses(law, point, np.r_[start, y, end])
+        tails = np.where(is_low, np.logaddexp.accumulate(masses)[:-1], np.logaddexp.accumulate(masses[::-1])[-2::-1])
+        gaps = tails - target
+        steps = np.where(is_low, -gaps, gaps) * np.exp(tails - law.log_density(point, y))
+        y = np.sort(
+            (y + np.where(np.isfinite(steps), steps, 0)).clip(padded[place], padded[place + 5]).clip(start, end)
+        )
+        if not (np.abs(gaps) > tolerance).any():
             break
     return y
 
@@ -65,7 +68,7 @@ def _look_up(values: Values, cumulative: Values, uniforms: Values) -> Values:
     return values[cumulative.searchsorted(uniforms)]
 
 
-def _interpolate(law: Law, at_knots: Values, at_cells: Values, rises: Values, uniforms: Values) -> Values:
+def _interpolate(at_knots: Values, at_cells: Values, rises: Values, uniforms: Values) -> Values:
     y = uniforms * _CELLS
     cells = y.astype(np.intp)
     y -= cells
@@ -73,17 +76,17 @@ def _interpolate(law: Law, at_knots: Values, at_cells: Values, rises: Values, un
     y += at_cells.take(cells)
     (outer,) = np.isnan(y).nonzero()
     y[outer] = np.interp(special.ndtri(uniforms[outer]), _KNOTS, at_knots)
-    return law.to_x(y)
+    return y
 
 
 def sampler(law: Law, point: Point, entry: float, limit: float) -> Callable[[Values], Values]:
-    """The quantile function as a table, quick on a long array of uniform draws and good to 1e-4 in normal scores.
+    """The quantile function of y as a table, quick on a long array of uniform draws and good to 1e-4 in normal scores.
 
     Its cells have equal probability. The outer ones are too curved for a line, and go through normal scores.
     """
     if law.family.discrete:
         return partial(_look_up, *_masses(law, point, entry, limit))
-    at_knots = quantiles(law, point, _KNOTS, entry, limit)
+    at_knots = quantiles(law, point, _KNOTS, entry, limit, tolerance=1e-3)
     at_cells = np.interp(special.ndtri(np.arange(_CELLS + 1) / _CELLS), _KNOTS, at_knots)
     at_cells[:_OUTER_CELLS] = at_cells[-_OUTER_CELLS:] = np.nan
-    return partial(_interpolate, law, at_knots, at_cells, np.diff(at_cells))
+    return partial(_interpolate, at_knots, at_cells, np.diff(at_cells))

@@ -160,8 +160,9 @@ class Summary:
     def __str__(self) -> str:
         headings, table = self._table()
         rows = [["", *headings], *([name, *_cells(row, ", ".join)] for name, row in table.items())]
-        ending = f"Maximum confirmed; {self.fit.method} took {self.fit.iterations} iterations."
-        return "\n".join([self._title(), "", *aligned(rows), "", *self._remarks(), ending])
+        steps = self.fit.iterations
+        ending = f"Maximum confirmed; {self.fit.method} took {steps} iteration{'s' * (steps != 1)}."
+        return "\n".join([self._title(), "", *([*aligned(rows), ""] if table else []), *self._remarks(), ending])
 
     def latex(self) -> str:
         """A `table` that needs no package."""

@@ -159,6 +159,8 @@ class Fit:
         value, error = float(value), float(standard_errors(gradient[:, None], self._peak.covariance)[0])
         if not np.isfinite(value + error):
             raise InputError(f"{expression} has no finite value and slope at the estimate")
+        if value == error == 0:
+            raise InputError(f"{expression} is 0 at the estimate, or too small for floating point")
         return Estimate(
             expression, value, error, (value - z * error, value + z * error), self._profile(quantity).ends(z)
         )

@@ -75,6 +75,8 @@ def fit(
     if method == "counts":
         problem = Problem(setting.law, _counts_only(sample, problem.scheme), problem.constraints)
     first = [] if start is None else [setting.point(as_values("start", start))]
+    if first and not np.isfinite(problem.objective(first[0])).all():
+        raise InputError("the likelihood at the start is too small for floating point; start nearer the data")
     try:
         peak = problem.maximise(first)
     except Infeasible:
@@ -97,7 +99,8 @@ def fit(
 def _columns(data: Any, roles: dict[str, Any], decimal: str | None) -> Columns:
     is_file = isinstance(data, str | os.PathLike)
     if is_file or isinstance(data, Mapping) or hasattr(data, "columns"):
-        from proofs.fitting.tables import from_file, from_frame
+        from proofs.fitting.files import from_file
+        from proofs.fitting.tables import from_frame
 
         if unnamed := [role for role, name in roles.items() if not isinstance(name, str)]:
             raise InputError(f"with a table, {unnamed[0]} is the name of one of its columns")

@@ -128,7 +128,7 @@ class Setting:
         if unknown := sorted(values.keys() - set(self.names)):
             raise InputError(f"{unknown[0][:60]} is not among the parameters to estimate ({', '.join(self.names)})")
         if missing := [name for name in self.names if name not in values]:
-            raise InputError(f"{missing[0]} needs a value")
+            raise InputError(f"{missing[0]} needs a value, given as {missing[0]}=NUMBER")
         require_in_ranges(self.model, self.constants | dict(values))
         point = list(self.law.point([values[name] for name in self.names]))
         if not np.isfinite(point).all():

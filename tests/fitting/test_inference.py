@@ -1,4 +1,5 @@
 import json
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,17 @@ def test_a_profile_that_never_falls_far_enough_has_an_open_end():
     assert [ends[1] for ends in result.profile().values()] == [np.inf, np.inf]
     assert result.interval("1/alpha").profile[0] == 0
     assert result.summary(profile=True).as_dict()["profile95"]["alpha"][1] is None
+
+
+def test_an_expression_that_turns_inside_the_interval():
+    result = proofs.fit("weibull", **DATA)
+    widest = max(abs(end - 1.5) for end in result.profile()["shape"])
+    assert result.interval("(shape - 1.5)^2").profile == pytest.approx((0, widest**2), abs=1e-6)
+
+
+def test_a_fit_can_be_pickled():
+    result = proofs.fit("weibull", **DATA)
+    assert pickle.loads(pickle.dumps(result)).profile() == result.profile()
 
 
 def test_rounding_far_along_a_ridge_gives_no_false_end():

@@ -26,7 +26,7 @@ PAPER = {"model": "normal", "at": {"mu": 50}, "fix": {"sigma": 40}, "censor_righ
 @np.errstate(all="ignore")
 def test_draws_follow_the_law_into_its_tails(family, at, law):
     setting, shares = Setting.of(family, None), np.r_[1e-8, 1e-4, np.linspace(0.0031, 0.9969, 50), 1 - 1e-5]
-    draws = sampler(setting.law, setting.point(at), -np.inf, np.inf)(shares)
+    draws = setting.law.to_x(sampler(setting.law, setting.point(at), -np.inf, np.inf)(shares))
     assert stats.norm.ppf(law.cdf(draws)) == pytest.approx(stats.norm.ppf(law.cdf(law.ppf(shares))), abs=1e-4)
 
 
@@ -45,7 +45,7 @@ def test_replicates_fitted_together_agree_with_single_fits(family, at, scheme):
     draws = experiment.draw(np.random.default_rng(1), 30)
     fits = experiment.fit(draws)
     scheme = scheme | {"censor_right": experiment.scheme.censor_right}
-    for values, point, gain in zip(draws, fits.point.T, fits.gain, strict=True):
+    for values, point, gain in zip(setting.law.to_x(draws), fits.point.T, fits.gain, strict=True):
         try:
             single = proofs.fit(family, values, **scheme)
         except proofs.NoMLE:
@@ -67,6 +67,7 @@ def test_exact_small_sample_laws():
     "options",
     [
         PAPER,
+        {"model": "beta", "at": {"a": 0.02, "b": 0.02}},
         {"model": "weibull", "at": {"shape": 2, "scale": 1e9}, "censor_right": [5e8, 1e9, 3e9], "truncate_left": 1e8},
         {"model": "poisson", "at": {"lambda": 2}, "censor_right": 4, "truncate_left": 0},
         {"model": "multinomial", "at": {"p1": 0.2, "p2": 0.3, "p3": 0.5}, "replicates": 100},

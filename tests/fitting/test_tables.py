@@ -82,6 +82,7 @@ def test_what_is_skipped_is_noted(fitted):
         ("time,event\n1,1\n-2,0\n", "line 3.*outside the support"),
         ("time,event\n1,1\n2,5,1\n", "line 3.*3 fields"),
         ("time,event\n1,5,1\n2,5,1\n", "line 2.*3 fields"),
+        ("lower,upper\n1\n3,4,5\n", "line 2.*1 field"),
         ("lower,upper\n1,1\n3\n", "line 3.*1 field"),
         ("lower,upper\n1,1\n3,2\n", "line 3: lower 3 is above upper 2"),
         ("lower,upper\n1,1\n,0\n", "line 3.*outside the support"),

@@ -21,7 +21,7 @@ from proofs.kernel.signs import (
     times,
     within,
 )
-from proofs.kernel.terms import ZERO, Term, product, total, variable
+from proofs.kernel.terms import ZERO, Term, product, replace, total, variable
 from proofs.search.forms import Factored, factored, is_root, nodes, polynomial_views, power_of, tidy
 from proofs.search.sampling import observed, related, strict_sign
 from proofs.search.solving import range_of, roots
@@ -79,6 +79,16 @@ def corners(context: Context, terms: Iterable[Term]) -> Iterator[Step]:
             return
 
 
+def absolute_values(goal: Sign) -> Iterator[Step]:
+    """Write out each absolute value whose sign the context gives."""
+    context = goal.context
+    known = [node for node in nodes(goal.term, "abs") if not is_split(context, node.args[0])]
+    if known and goal.signs != NIL:
+        inner = known[0].args[0]
+        form = replace(goal.term, {known[0]: inner if context.signs(inner) & POSITIVE else -inner})
+        yield combine(form, [(form, goal.signs)])
+
+
 def exclusions(context: Context, free: frozenset[str]) -> Iterator[Step]:
     """Turn `x != 0`, or a condition such as `abs(x) < 1`, into plain bounds."""
     for term, signs in context.facts:
@@ -124,13 +134,14 @@ def factor_signs(goal: Sign, form: Factored) -> list[Fact] | None:
     return parts if within(result, goal.signs) else None
 
 
-def at_roots(goal: Sign, term: Term, names: Iterable[str]) -> Iterator[Step]:
+def at_roots(goal: Sign, term: Term, names: Iterable[str], largest: int = 60) -> Iterator[Step]:
     """Cases on either side of a place inside the range where a factor of `term` is 0."""
     context = goal.context
     for name in names:
         for root in roots(context, term, name):
             distance = gap(variable(name), root)
-            if is_split(context, distance) and observed(context, distance) == ANY:
+            is_simple = root.size <= largest or not root.free
+            if is_simple and is_split(context, distance) and observed(context, distance) == ANY:
                 yield split_by_sign(context, distance, apart=not goal.signs & NIL)
                 return
 

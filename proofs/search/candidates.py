@@ -31,7 +31,7 @@ def constant(context: Context, term: Term) -> Term:
 
 def choices(context: Context, name: str, known: Point) -> list[Term]:
     """Simple values of a variable within the bounds that the values chosen so far give it."""
-    span, ends = context.interval(variable(name)), []
+    span, ends, excluded = context.interval(variable(name)), [], set()
     low, high = span.low, span.high
     equations = [term for term, signs in context.facts if signs == NIL and term.free - known.keys() == {name}]
     if equations:
@@ -41,6 +41,7 @@ def choices(context: Context, name: str, known: Point) -> list[Term]:
             low = ball.lower() if not signs & NEGATIVE and ball > low else low
             high = ball.upper() if not signs & POSITIVE and ball < high else high
             ends += [constant(context, there)] if signs & NIL else []
+            excluded |= set() if signs & NIL else {there.rational}
     values = [value for value in _SIMPLE if low <= arb(value) <= high]
     if low is not DOWN and high is not UP and low < high and abs(low) + abs(high) < 1e300:
         cuts = [(low + (high - low) * fmpq(k, 7)).mid().fmpq() for k in range(8)]
@@ -48,7 +49,7 @@ def choices(context: Context, name: str, known: Point) -> list[Term]:
     elif (low is DOWN) != (high is UP) and abs(end := high if low is DOWN else low) < 1e300:
         side = -1 if low is DOWN else 1
         values += [side * ((side * end.fmpq()).floor() + k) for k in (1, 2, 10)]
-    options = [number(fmpq(value)) for value in values]
+    options = [number(fmpq(value)) for value in values if value not in excluded]
     return list(dict.fromkeys([*options[:3], *ends, *options[3:]]))
 
 

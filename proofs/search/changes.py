@@ -11,12 +11,12 @@ from proofs.kernel.errors import Rejected
 from proofs.kernel.functions import FUNCTIONS
 from proofs.kernel.goals import Sign, gap
 from proofs.kernel.intervals import DOWN, UP
-from proofs.kernel.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, raised, signs_of, times
+from proofs.kernel.signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE, raised, signs_of, times, within
 from proofs.kernel.terms import OVER_DATA, Term, fresh_name, number, replace, substitute, variable
 from proofs.search.algebraic import Step, facts_as_steps
 from proofs.search.forms import expanded, factored, is_root, nodes, polynomial_views, tidy
-from proofs.search.sampling import related
-from proofs.search.solving import inverses, is_plainly_defined, rounded
+from proofs.search.sampling import observed, related
+from proofs.search.solving import inverses, is_plainly_defined, may_be_undefined, rounded
 
 
 def instance(lemma: Term, given: list[Fact], values: Mapping[str, Term]) -> Step:
@@ -75,9 +75,37 @@ def substitution(context: Context, term: Term) -> Step | None:
     return None
 
 
+def _needed(context: Context, term: Term, signs: int = 0) -> list[Fact]:
+    """The fewest facts, of three choices, under which the term is defined and takes no new sign."""
+    facts = [fact for fact in related(context, term.free)[1] if not fact[0].ops & OVER_DATA]
+    plain = [fact for fact in facts if fact[0].size < 12]
+    own = [fact for fact in plain if fact[0].free <= term.free]
+    own += [
+        fact
+        for name in sorted(term.free)
+        for fact in bounds_of(context, variable(name), name)
+        if not context_of(tuple(own)).shows(*fact)
+    ]
+    for fewer in (own, plain) if len(facts) > len(own) or set(facts) - set(own) else ():
+        wider = context_of(tuple(fewer))
+        if not may_be_undefined(wider, term) and within(observed(wider, term), signs or observed(context, term)):
+            return fewer
+    return facts
+
+
+def generalisations(goal: Sign) -> Iterator[Step]:
+    """Drop facts that tie the term to other variables, or that are as hard as the goal."""
+    context, term = goal.context, goal.term
+    names, facts = related(context, term.free)
+    if (names != term.free or any(fact.size > 25 for fact, _ in facts)) and not term.ops & OVER_DATA:
+        fewer = facts if goal.signs == NIL else _needed(context, term, goal.signs)
+        if set(fewer) != set(facts) and is_plainly_defined(context_of(tuple(fewer)), term):
+            yield instance(term, fewer, {})
+
+
 def _substituted(context: Context, form: Term, argument: Term, name: str) -> tuple[Step, Context] | None:
     new = fresh_name("w" if form.ops & {"Phi", "phi"} else "u", form.free | context.names)
-    facts = [fact for fact in related(context, form.free)[1] if not fact[0].ops & OVER_DATA]
+    facts = _needed(context, form)
     given = [fact for fact in facts if name not in fact[0].free] + bounds_of(context, argument, new)
     general = context_of(tuple(given))
     solutions = inverses(general, argument, name, variable(new))
@@ -115,7 +143,7 @@ def abstractions(goal: Sign) -> Iterator[Step]:
         names[atom] = variable(fresh_name("u", form.free.union(context.names, *[new.free for new in names.values()])))
     lemma = _in_atoms(context, form, names)
     given = [fact for atom, new in names.items() for fact in bounds_of(context, atom, new.value)]
-    given += [(replace(term, names), signs) for term, signs in context.facts]
+    given += [(replace(term, names), signs) for term, signs in context.facts if term.size < 25]
     given = [fact for fact in given if not fact[0].ops & OVER_DATA and fact[1] != ANY]
     used = related(context_of(tuple(dict.fromkeys(given))), lemma.free)[1]
     if not lemma.ops & OVER_DATA:

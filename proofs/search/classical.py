@@ -127,7 +127,7 @@ def monotone_steps(prover: Prover, goal: Sign, name: str) -> Iterator[Step]:
     if sign := strict_sign(context, slope):
         yield from _from_end(prover, goal, name, span, sign == goal.signs & NONZERO, sign)
         return
-    yield from at_roots(goal, slope, [name])
+    yield from at_roots(goal, slope, [name], 12 * prover.effort)
     for factor, exponent in factored(context, slope).factors:
         if exponent % 2 and name not in factor.free and observed(context, factor) == ANY:
             yield split_by_sign(context, factor, apart=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
+from itertools import chain
 from math import inf
 from typing import Any
 
@@ -25,7 +26,7 @@ MAX_NESTING = 60
 DEPTHS = (0, 1, 2, 4, 7)
 SHORT_PROOF_STEPS = 40
 SEVERAL_VARIABLE_STEPS = 300
-STALL_STEPS = 12
+STALL_STEPS = (12, 70)
 Hint = Mapping[str, Term]
 
 
@@ -37,10 +38,12 @@ class Mode(Enum):
 
 
 class Prover:
-    def __init__(self, on_hint: Callable[[Hint], None] = lambda hint: None) -> None:
-        """`on_hint` hears of each point where a failed proof suggests that a goal is false, and gets an
-        empty hint when the proof turns out not to be easy."""
-        self.on_hint, self.evaluator = on_hint, Evaluator(self)
+    def __init__(
+        self, on_hint: Callable[[Hint], None] = lambda hint: None, on_stall: Callable[[], None] = lambda: None
+    ) -> None:
+        """`on_hint` hears of each point where a failed proof suggests that a goal is false, and `on_stall`
+        is told when the proof turns out not to be easy, and again when it turns out to be hard."""
+        self.on_hint, self.on_stall, self.evaluator = on_hint, on_stall, Evaluator(self)
         self.effort = 1
         self.proofs: dict[Goal, Step] = {}
         self.neighbourhoods: dict[tuple[Term, Term, int], tuple[int, fmpq]] = {}
@@ -102,8 +105,8 @@ class Prover:
                 self._premises[key] = premises_of(goal, step)
             except Rejected:
                 self._premises[key] = None
-            if len(self._premises) == STALL_STEPS:
-                self.on_hint({})
+            if len(self._premises) in STALL_STEPS:
+                self.on_stall()
         premises = self._premises[key]
         deeper = depth - 1 if depth and step["rule"] in ("monotone", "compare") else depth
         proofs = None if premises is None else self.solve_all(premises, deeper)
@@ -143,6 +146,8 @@ class Prover:
             return self._first(goal, theorems.steps(self, goal), depth)
         if not goal.term.free:
             return self._first(goal, tactics.for_constant(goal, len(self.open_goals) < 12), 1)
+        if self._mode is not Mode.DENIAL and (step := self._generalisation(goal)):
+            return self.attempt(goal, step, depth)
         if self._mode is Mode.ENCLOSING:
             return self._enclose(goal)
         if self._mode is Mode.ANY and _is_on_line(goal):
@@ -153,6 +158,13 @@ class Prover:
             proof = self._in_mode(self._mode, steps, lambda: self._deepening(goal))
             return proof or self._first(goal, enclosing.on_box(self, goal), 0)
         return self._first(goal, tactics.by_argument(self, goal, depth), depth)
+
+    def _generalisation(self, goal: Sign) -> Step | None:
+        """A step that loses nothing, so far as can be seen: the goal without an absolute value or idle facts."""
+        try:
+            return next(chain(algebraic.absolute_values(goal), changes.generalisations(goal)), None)
+        except Rejected:
+            return None
 
     def _enclose(self, goal: Sign) -> Step | None:
         return self._first(goal, tactics.by_enclosures(self, goal), 0)

@@ -106,12 +106,15 @@ def _drawn(context: Context, names: list[str], random: Random, choice: int | Non
     point: dict[str, arb] = {}
     for name in names:
         span = context.interval(variable(name))
-        low, high, fixed = span.low, span.high, None
+        low, high, fixed, ends = span.low, span.high, None, []
         for bound, signs in context.bounds(name):
             if bound.free <= point.keys() and (ball := ball_at(bound, point)) is not None:
                 fixed = ball if signs == NIL else fixed
+                ends += [ball] if signs & NIL else []
                 low = ball.upper() if not signs & NEGATIVE and ball > low else low
                 high = ball.lower() if not signs & POSITIVE and ball < high else high
+        if ends and fixed is None and (random.random() < 0.15 if choice is None else choice < 0):
+            fixed = ends[(choice or random.randrange(2)) % len(ends)]
         wide = random.randrange(9) if random.random() < 0.8 else random.randrange(21)
         point[name] = between(low, high, wide if choice is None else choice) if fixed is None else fixed
     return point
@@ -122,7 +125,7 @@ def _candidates(context: Context, names: list[str]) -> Iterator[dict[str, arb]]:
     if len(names) == 1:
         span = context.interval(variable(names[0]))
         count = len(_LINE) if span.low is DOWN and span.high is UP else len(_FRACTIONS)
-        yield from (_drawn(context, names, random, choice) for choice in range(count))
+        yield from (_drawn(context, names, random, choice) for choice in (*range(count), -1, -2))
         return
     for _ in range(200):
         yield _drawn(context, random.sample(names, len(names)), random, None)
@@ -130,12 +133,12 @@ def _candidates(context: Context, names: list[str]) -> Iterator[dict[str, arb]]:
 
 @lru_cache(maxsize=2048)
 def samples(context: Context, names: frozenset[str]) -> list[Point]:
-    """Interior points that meet the facts which bear on these names, in a context without sums."""
+    """Points that meet the facts which bear on these names, in a context without sums."""
     names, facts = related(context, names)
 
     def meets(point: Point) -> bool:
         balls = ((ball_at(term, point), signs) for term, signs in facts)
-        return all(b is not None and (signs_of(b) & NIL if s == NIL else within(signs_of(b), s)) for b, s in balls)
+        return all(b is not None and within(NIL if b.contains(0) else signs_of(b), s) for b, s in balls)
 
     with ctx.workprec(192):
         return list(islice(filter(meets, _candidates(context, sorted(names))), 12 + 9 * min(len(names), 3)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -18,6 +18,7 @@ from proofs.kernel.points import context_for, require_plain_sums
 from proofs.kernel.signs import NEGATIVE
 from proofs.kernel.terms import ONE, Term
 from proofs.search.algebraic import Step
+from proofs.search.candidates import Point
 from proofs.search.prover import Hint, Prover
 from proofs.search.refuting import Instance, instances
 
@@ -41,12 +42,13 @@ def room_to_work() -> Iterator[None]:
 
 class Search:
     def __init__(self, claim: Claim) -> None:
-        self.claim, self.prover = claim, Prover(self._follow)
+        self.claim, self.prover = claim, Prover(self._follow, self._look_further)
         # A prover of its own, since a counterexample may be sought in the middle of a proof.
         self.refuter = Prover()
         self.refuter.evaluator = self.prover.evaluator
         self.lacks_witness = False
         self._instances: list[Instance] = []
+        self._sources = [Instance.extreme_points, Instance.far_points]
         self._is_refuting = False
 
     def certificate(self) -> Step | None:
@@ -56,10 +58,11 @@ class Search:
         try:
             start = self._witness()
             for _ in range(2) if start is not None else ():
-                self._refute("quick_points")
+                self._refute(Instance.quick_points, simplify=False)
                 if proof := self._proof(start or {}):
                     return proof
-                self._refute("far_points")
+                while self._sources:
+                    self._look_further()
                 self.prover.try_harder()
                 self.refuter.try_harder()
         except _Refuted as found:
@@ -74,7 +77,7 @@ class Search:
                 return found
         if self.prover.solve(Sign(context_for(self.claim), ONE, NEGATIVE)):
             conditions = ", ".join(map(str, self.claim.conditions))
-            raise NoPoint(f"no point meets the conditions {conditions}")
+            raise InputError(f"no point meets the conditions {conditions}")
         self.lacks_witness = True
         return None
 
@@ -83,24 +86,24 @@ class Search:
         proofs = self.prover.solve_all(goals_of(self.claim, certificate))
         return None if proofs is None else certificate | {"premises": proofs}
 
-    def _refute(self, source: str, *args: Any) -> None:
+    def _refute(self, points: Callable[[Instance], Iterable[Point]], simplify: bool = True) -> None:
         if self.claim.theorem or self._is_refuting:
             return
         self._is_refuting = True
         try:
             for instance in self._instances:
                 with suppress(Rejected):
-                    if found := instance.refutation(getattr(instance, source)(*args), source != "quick_points"):
+                    if found := instance.refutation(points(instance), simplify):
                         raise _Refuted(found)
         finally:
             self._is_refuting = False
 
+    def _look_further(self) -> None:
+        if self._sources and not self._is_refuting:
+            self._refute(self._sources.pop(0))
+
     def _follow(self, hint: Hint) -> None:
-        self._refute(*(("hinted", hint) if hint else ("extreme_points",)))
-
-
-class NoPoint(InputError):
-    """The conditions contradict each other."""
+        self._refute(lambda instance: instance.hinted(hint))
 
 
 def as_json(claim_text: str, certificate: Step) -> Step:

@@ -47,7 +47,7 @@ def _signed_denominators(goal: Holds) -> Iterator[Step]:
     for need in established(goal.context, goal.terms)[0]:
         if isinstance(need, Sign) and need.context is goal.context and need.signs == NONZERO:
             term = need.term.args[0] if need.term.op == "pow" else need.term
-            if (sign := strict_sign(goal.context, term)) and not goal.context.shows(term, sign):
+            if term.size < 25 and (sign := strict_sign(goal.context, term)) and not goal.context.shows(term, sign):
                 yield cases(term, sign)
         return
 

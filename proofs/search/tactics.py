@@ -76,13 +76,19 @@ def by_argument(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
             yield from classical.comparisons(goal, expanded(context, term))
             yield from classical.differentiations(prover, goal, is_polynomial=False)
         return
+    if step := next(algebraic.corners(context, [term]), None):
+        yield step
+        if "abs" in term.ops:
+            return
     if len(term.free) > 1 and (step := changes.substitution(context, term)):
         yield step
+        if prover.effort == 1:
+            return
     if depth > 0 and not form.is_irreducible and goal.signs != NONZERO:
         yield from classical.comparisons(goal, term)
         yield from classical.as_written(prover, goal)
     yield from algebraic.by_factors(goal)
-    yield from algebraic.corners(context, [term, form.term])
+    yield from algebraic.corners(context, [form.term])
     if form.is_irreducible and goal.signs != NONZERO:
         yield from _for_polynomial(prover, goal, depth)
     else:

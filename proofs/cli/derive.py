@@ -3,10 +3,10 @@
 import argparse
 import json
 
-from proofs.cli.model_options import assigned, thresholds_of
+from proofs.cli.model_options import add_scheme_options, assigned, thresholds_of
 from proofs.derivation.result import exit_status
 from proofs.models.files import families
-from proofs.models.model import SCHEMES, Model
+from proofs.models.model import Model
 from proofs.models.theory import DEFAULT_TIMEOUT, derive
 from proofs.report.output import write_file
 
@@ -33,8 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     changes.add_argument("--known", nargs="+", action="extend", metavar="NAME", help="take these parameters as known")
     changes.add_argument("--constraint", action="append", default=[], metavar="EQUATION", help="such as 'sigma = mu'")
     changes.add_argument("--reparametrise", metavar="CHANGE", help="such as 'rate = 1/theta for theta > 0'")
-    for kind in SCHEMES:
-        changes.add_argument(f"--{kind.replace('_', '-')}", metavar="X", help="a number, or a name for it")
+    add_scheme_options(changes)
 
 
 def _model(args: argparse.Namespace) -> Model:

@@ -9,6 +9,7 @@ import sympy as sp
 
 from proofs.kernel.terms import Term
 from proofs.models.equations import Solution, solve
+from proofs.models.layers import Layers
 from proofs.models.observation import Observation, Region, closed_form, needed
 from proofs.models.points import Points
 from proofs.models.quadrature import WHOLE
@@ -50,6 +51,20 @@ class Derivation(Observation):
     @property
     def names(self) -> dict[str, Term]:
         return self.fixed | self.tidy.names
+
+    @cached_property
+    def layers(self) -> Layers:
+        return Layers(self, self.tidy)
+
+    @closed_form
+    def covariance(self) -> sp.Matrix:
+        """The inverse of the information: n times the Cramer-Rao bound."""
+        return self.layers.covariance
+
+    @closed_form
+    def bias(self) -> sp.Matrix:
+        """n times the first-order bias of the MLE."""
+        return self.layers.bias
 
     def sample_total(
         self, summed: sp.Expr, of_region: Callable[[Region], sp.Expr], layout: Callable[[sp.Expr], sp.Expr] = sp.S
@@ -122,7 +137,7 @@ class Derivation(Observation):
     def solution(self) -> Solution:
         """The likelihood equations, solved as far as they can be, in the symbols of `sums`."""
         equations = needed(self.equations)
-        return solve(equations, self.parameters, self.sums, [self.ideal(point) for point in self.checks])
+        return solve(equations, self.sums, [self.ideal(point) for point in self.checks])
 
     @closed_form
     def mle(self) -> dict[sp.Symbol, sp.Expr]:
@@ -167,7 +182,7 @@ class Derivation(Observation):
         if not (self.sufficient and self.thresholds):
             raise NoClosedForm
         ideal = [self.ideal(point, complete=True) for point in self.checks]
-        return self._complete(solve(self.complete_equations, self.parameters, self.sums, ideal))
+        return self._complete(solve(self.complete_equations, self.sums, ideal))
 
     def completed_sums(self) -> dict[sp.Symbol, sp.Expr]:
         """The complete data's count and sums after the E-step. Under truncation it also expects how many were lost."""
@@ -219,7 +234,7 @@ class Derivation(Observation):
         if len(shares) > 1 or len(self.parameters) > 1:
             raise NoClosedForm
         equation = 1 - sum(shares.values()) - self.sums.exact / self.sums.n
-        solution = solve([equation], self.parameters, self.sums, [self.ideal(point) for point in self.checks])
+        solution = solve([equation], self.sums, [self.ideal(point) for point in self.checks])
         return self._complete(solution)[self.parameters[0]]
 
     @closed_form
@@ -232,5 +247,4 @@ class Derivation(Observation):
     @closed_form
     def variance_ratio(self) -> sp.Expr:
         """The MLE's asymptotic variance over that of the estimator that uses the counts alone."""
-        information, count_variance = self._only(needed(self.information)), needed(self.count_variance)
-        return 1 / (self.tidy.plain(information) * self.tidy.plain(count_variance))
+        return self.layers.variance_ratio(needed(self.count_variance))

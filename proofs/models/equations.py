@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
+from math import isclose
 
 import sympy as sp
 
@@ -13,8 +15,6 @@ from proofs.models.points import Points
 from proofs.models.sums import Sums
 from proofs.syntax.symbolic import from_sympy, to_sympy
 
-_TOLERANCE = 1e-6
-
 
 @dataclass(frozen=True)
 class Solution:
@@ -22,43 +22,38 @@ class Solution:
 
     solved: dict[sp.Symbol, sp.Expr]
     left: dict[int, sp.Expr]
+    # Each root as it was found, in terms of the unknowns that were still there.
+    steps: dict[sp.Symbol, sp.Expr]
 
 
-def solve(equations: Sequence[sp.Expr], unknowns: Sequence[sp.Symbol], sums: Sums, ideal: list[Points]) -> Solution:
-    """Solve `equation = 0` for each equation.
+def solve(equations: Sequence[sp.Expr], sums: Sums, ideal: list[Points]) -> Solution:
+    """Solve `equation = 0` for the parameters.
 
     At the `ideal` points the data are what the model expects, so the root wanted is the one that gives the parameter.
     """
-    algebra, solved = sums.algebra, {}
-    left, unknowns = dict(enumerate(equations)), list(unknowns)
-    while step := min(_steps(left, unknowns, sums, ideal), key=lambda step: step[0], default=None):
+    algebra, solution = sums.algebra, Solution({}, dict(enumerate(equations)), {})
+    while step := min(_steps(solution, sums, ideal), key=lambda step: step[0], default=None):
         _, used, unknown, root = step
-        solved = {name: algebra.normal(value.xreplace({unknown: root})) for name, value in solved.items()}
-        solved[unknown] = root
-        left = {
-            place: algebra.normal(other.xreplace({unknown: root})) for place, other in left.items() if place != used
-        }
-        unknowns.remove(unknown)
-    return Solution(solved, left)
+        solved = {name: algebra.normal(value.xreplace({unknown: root})) for name, value in solution.solved.items()}
+        left = {k: algebra.normal(other.xreplace({unknown: root})) for k, other in solution.left.items() if k != used}
+        solution = Solution(solved | {unknown: root}, left, solution.steps | {unknown: root})
+    return solution
 
 
 def _steps(
-    equations: dict[int, sp.Expr], unknowns: list[sp.Symbol], sums: Sums, ideal: list[Points]
+    solution: Solution, sums: Sums, ideal: list[Points]
 ) -> Iterator[tuple[tuple[int, ...], int, sp.Symbol, sp.Expr]]:
-    """Each way to remove one unknown, with its cost: best is a root that holds no other unknown and no radical."""
-    inside_sums = frozenset[str]().union(*map(sums.depends_on, equations.values()))
-    for place, equation in equations.items():
-        for unknown in (name for name in unknowns if name.name not in inside_sums):
-            for factor, count in sums.algebra.factors(equation):
-                for root in _roots(factor, unknown, sums) if count > 0 and factor.has(unknown) else ():
-                    term = from_sympy(root)
-                    wanted = [point.value(variable(unknown.name)) for point in ideal]
-                    misses = [point.value(term) - value for point, value in zip(ideal, wanted, strict=True)]
-                    if all(
-                        abs(miss) < _TOLERANCE * (1 + abs(value)) for miss, value in zip(misses, wanted, strict=True)
-                    ):
-                        others = len(root.free_symbols & set(unknowns))
-                        yield ("sqrt" in term.ops and others, others, term.size), place, unknown, root
+    """Each way to remove one parameter, with its cost: best is a plain root of its own equation."""
+    parameters, inside_sums = sums.observation.parameters, set().union(*map(sums.depends_on, solution.left.values()))
+    unknowns = [name for name in parameters if name not in solution.solved and name.name not in inside_sums]
+    for (place, equation), unknown in product(solution.left.items(), unknowns):
+        factors = [factor for factor, count in sums.algebra.factors(equation) if count > 0 and factor.has(unknown)]
+        for root in (root for factor in factors for root in _roots(factor, unknown, sums)):
+            term, wanted = from_sympy(root), variable(unknown.name)
+            if all(isclose(point.value(term), point.value(wanted), rel_tol=1e-6, abs_tol=1e-6) for point in ideal):
+                others = len(root.free_symbols & set(parameters))
+                cost = "sqrt" in term.ops and others, parameters.index(unknown) != place, others, term.size
+                yield cost, place, unknown, root
 
 
 def _roots(factor: sp.Expr, unknown: sp.Symbol, sums: Sums) -> Iterator[sp.Expr]:
@@ -69,7 +64,7 @@ def _roots(factor: sp.Expr, unknown: sp.Symbol, sums: Sums) -> Iterator[sp.Expr]
         scales = {part / lowest: scale for part, scale in parts.items()}
         c = scales.pop(sp.S.One)
         for inner, b in scales.items():
-            if len(scales) == 1 and sp.denom(inner) == 1 or len(scales) == 1 and inner.func is sp.exp:
+            if len(scales) == 1 and (sp.denom(inner) == 1 or inner.func is sp.exp):
                 values = [-c / b]
             elif a := scales.get(inner**2):
                 values = [(sign * sp.sqrt(b**2 - 4 * a * c) - b) / (2 * a) for sign in (1, -1)]

@@ -27,6 +27,17 @@ def diff(term: Term, *names: str) -> Term:
     return term
 
 
+def determinant(rows: list[list[Term]]) -> Term:
+    if not rows:
+        return ONE
+    if len(rows) == 2 and rows[0][1] is rows[1][0]:
+        return rows[0][0] * rows[1][1] - rows[0][1] ** 2
+    terms = [
+        times([entry, determinant([row[:k] + row[k + 1 :] for row in rows[1:]])]) for k, entry in enumerate(rows[0])
+    ]
+    return total(-term if k % 2 else term for k, term in enumerate(terms))
+
+
 class Evidence:
     """A method raises NoClosedForm where the claim language cannot state what is needed, such as an infinite series."""
 
@@ -116,14 +127,31 @@ class Evidence:
         for i, j in combinations_with_replacement(range(len(self.names)), 2):
             yield from self.information(i, j)
 
+    def invertible(self, order: int) -> list[Relation]:
+        """Where the moments of this order converge and the information has an inverse, if that is not plain."""
+        information, inverse = self.derivation.information, self.derivation.inverse_information
+        finite = self.derivation.convergence(order)
+        if information is None or (inverse is not None and all(sp.denom(entry).is_nonzero for entry in inverse)):
+            return finite
+        return [*finite, relation(determinant([list(map(self.flat, row)) for row in information.tolist()]), "!=", ZERO)]
+
     def covariance(self, column: int) -> Iterator[Claim]:
         """The information times this column of its inverse is a column of the identity."""
         yield from self.whole_information()
-        information, covariance = needed(self.derivation.information), needed(self.derivation.covariance)
-        places = range(len(self.names))
+        derivation, places = self.derivation, range(len(self.names))
+        covariance, named = needed(derivation.covariance), derivation.layers.named.get("covariance")
+        rows = [
+            [self._layer(entry, named) for entry in row] for row in needed(named or derivation.information).tolist()
+        ]
+        conditions = [relation(from_sympy(named.det(method="laplace")), "!=", ZERO)] if named else self.invertible(2)
         for row in places:
-            entry = total(times([self.flat(information[row, k]), self.flat(covariance[k, column])]) for k in places)
-            yield self.equal(entry, ONE if row == column else ZERO, self.derivation.convergence(2))
+            entry = total(times([rows[row][k], self._layer(covariance[k, column], named)]) for k in places)
+            yield self.equal(entry, ONE if row == column else ZERO, conditions)
+
+    def _layer(self, expression: sp.Expr, named: sp.Matrix | None) -> Term:
+        """The formula with the names of a matrix's entries left in. What holds for any values holds for theirs."""
+        tidy, kept = self.derivation.tidy, [symbol.name for symbol in named.free_symbols] if named else []
+        return from_sympy(expression) if named and expression in named else tidy.expanded(tidy(expression).short, kept)
 
     def bias(self, place: int) -> Iterator[Claim]:
         """The third moments, and Cordeiro and Klein's combination of them with the information."""
@@ -135,11 +163,18 @@ class Evidence:
         thirds = {triple: self.flat(moment) for triple, moment in needed(derivation.third_moments).items()}
         for triple, moment in thirds.items():
             yield self.equal(self._mean(triple, of_scores=False), moment, finite)
-        information, covariance, terms = needed(derivation.information), needed(derivation.covariance), []
+        bias, named, terms = needed(derivation.bias)[place], derivation.layers.named.get("bias"), []
+        inverse = [
+            [self._layer(entry, named) for entry in row] for row in needed(named or derivation.covariance).tolist()
+        ]
         for r, t, u in product(places, repeat=3):
-            weight = diff(self.flat(information[r, t]), self.names[u]) + thirds[tuple(sorted((r, t, u)))] / 2
-            terms.append(times([self.flat(covariance[place, r]), self.flat(covariance[t, u]), weight]))
-        yield self.equal(-total(terms), self.flat(needed(derivation.bias)[place]), finite)
+            weight = (
+                diff(self.flat(needed(derivation.information)[r, t]), self.names[u])
+                + thirds[tuple(sorted((r, t, u)))] / 2
+            )
+            terms.append(times([inverse[place][r], inverse[t][u], weight]))
+        divisors = [relation(from_sympy(entry.base), "!=", ZERO) for entry in named or () if entry.is_Pow]
+        yield self.equal(-total(terms), self._layer(bias, named), [*finite, *divisors] if named else self.invertible(3))
 
     def counts_positive(self) -> list[Relation]:
         counts = [self.exact, *map(from_sympy, self.sums.censored.values())]
@@ -149,7 +184,16 @@ class Evidence:
         """The equations hold at the roots, wherever those are in the parameters' ranges."""
         at = {symbol.name: self.flat(root) for symbol, root in roots.items()}
         for equation in equations:
-            yield self.claim(relation(equation, "=", ZERO), self.counts_positive(), at)
+            yield from self._on_samples(self.claim(relation(equation, "=", ZERO), self.counts_positive(), at))
+
+    def _on_samples(self, claim: Claim) -> Iterator[Claim]:
+        """The claim with a sign for each sum in it whose statistic has one, after the claims that they do."""
+        signs = []
+        for symbol, statistic in self.sums.statistics.items():
+            if symbol.name in claim.variables and self.derivation.sympy(statistic.full).is_positive:
+                yield self.claim(relation(statistic.full, ">", ZERO), self.data_conditions("x"))
+                signs.append(relation(variable(symbol.name), ">", ZERO))
+        yield Claim(claim.relations, (*signs, *claim.conditions))
 
     def estimates(self) -> Iterator[Claim]:
         """The solved parameters are roots of their likelihood equations."""
@@ -170,7 +214,7 @@ class Evidence:
     def corrected(self, place: int, formula: sp.Expr) -> Iterator[Claim]:
         yield from self.bias(place)
         less_bias = variable(self.names[place]) - self.flat(needed(self.derivation.bias)[place]) / self.n
-        yield self.equal(less_bias, self.flat(formula), [relation(self.n, ">", ZERO), *self.derivation.convergence(3)])
+        yield self.equal(less_bias, self.flat(formula), [relation(self.n, ">", ZERO), *self.invertible(3)])
 
     def mean_score(self, place: int, formula: sp.Expr | None) -> Iterator[Claim]:
         yield self.equal(self._mean((place,), of_scores=True), self.flat(formula))
@@ -194,17 +238,19 @@ class Evidence:
             yield self.equal(diff(self.log_density, name), row, self.model.support.interior().conditions("x"))
         yield from self.roots(map(self.flat, derivation.complete_equations), needed(derivation.m_step))
         for symbol, formula in needed(derivation.em_map).items():
-            image = self.flat(formula)
-            in_range = [substituted(chain, {symbol.name: image}) for chain in derivation.conditions]
-            yield self.equal(substitute(step[symbol.name], completed), image, [*self.counts_positive(), *in_range])
+            yield from self._of_map(substitute(step[symbol.name], completed), self.flat(formula), symbol)
+
+    def _of_map(self, left: Term, right: Term, symbol: sp.Symbol) -> Iterator[Claim]:
+        """An equation that holds wherever the EM map's value for the parameter is in that parameter's range."""
+        image = {symbol.name: self.flat(needed(self.derivation.em_map)[symbol])}
+        in_range = [substituted(chain, image) for chain in self.derivation.conditions]
+        return self._on_samples(self.equal(left, right, [*self.counts_positive(), *in_range]))
 
     def em_slope(self) -> Iterator[Claim]:
         yield from self.em_map()
-        ((name, image),) = [(symbol.name, self.flat(value)) for symbol, value in needed(self.derivation.em_map).items()]
-        in_range = [substituted(chain, {name: image}) for chain in self.derivation.conditions]
-        yield self.equal(
-            diff(image, name), self.flat(needed(self.derivation.em_rate)[0]), [*self.counts_positive(), *in_range]
-        )
+        ((symbol, image),) = needed(self.derivation.em_map).items()
+        slope = self.flat(needed(self.derivation.em_rate)[0])
+        yield from self._of_map(diff(self.flat(image), symbol.name), slope, symbol)
 
     def missing_fraction(self) -> Iterator[Claim]:
         derivation = self.derivation
@@ -236,4 +282,4 @@ class Evidence:
         yield from self.information(0, 0)
         yield from self.count_variance()
         variances = self.flat(needed(derivation.information)[0]) * self.flat(derivation.count_variance)
-        yield self.equal(ONE / variances, self.flat(derivation.variance_ratio), self.derivation.convergence(2))
+        yield self.equal(ONE / variances, self.flat(derivation.variance_ratio), self.invertible(2))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,6 +27,7 @@ from proofs.syntax.trees import to_tree
 
 CONFIRMATIONS = 3
 _MOST_POINTS = 10
+_PATIENCE = 2
 _TOLERANCE = 1e-8
 # The user's point may be extreme enough to cost quadrature most of its digits. A wrong formula misses by more.
 _LOOSE_TOLERANCE = 1e-3
@@ -68,6 +70,7 @@ class Prover:
     def __init__(self, timeout: float) -> None:
         self.timeout = timeout
         self._results: dict[Claim, Result] = {}
+        self._failures: Counter[str] = Counter()
 
     def __call__(self, claim: Claim) -> Result:
         if claim not in self._results:
@@ -83,12 +86,19 @@ class Prover:
             reason = str(error).splitlines()[0]
         return Result(str(claim), "undecided", claim, reason=reason)
 
-    def all_of(self, claims: Claims | None) -> tuple[Result, ...]:
-        """A proof of each claim, or nothing if one is not proved."""
-        listed = attempt(lambda: list(dict.fromkeys(claims()))) if claims and self.timeout else None
-        if listed and all(self(claim).verdict == "proved" for claim in listed):
-            return tuple(map(self, listed))
-        return ()
+    def all_of(self, claims: Claims) -> tuple[Result, ...] | None:
+        """A proof of each claim, or None if one is not proved."""
+        listed = attempt(lambda: list(dict.fromkeys(claims()))) if self.timeout else None
+        return tuple(map(self, listed)) if listed is not None and all(map(self._proves, listed)) else None
+
+    def _proves(self, claim: Claim) -> bool:
+        """Integrals of one density, or sums of its logarithm, tend to fail together, and each failure takes long."""
+        kinds = {"integral", "sum"} & claim.terms[0].ops
+        if claim not in self._results:
+            if any(self._failures[kind] >= _PATIENCE for kind in kinds):
+                return False
+            self._failures.update(kinds if self(claim).verdict != "proved" else ())
+        return self(claim).verdict == "proved"
 
 
 @dataclass(frozen=True)
@@ -137,7 +147,7 @@ class Checker:
         latex: str,
         expression: sp.Expr | None,
         measure: Measure,
-        claims: Claims | None = None,
+        claims: Claims,
         conditions: Sequence[Relation] = (),
         per_n: bool = False,
         has_value: bool = True,
@@ -163,7 +173,7 @@ class Checker:
             per_n,
             tuple(conditions),
             measure,
-            lambda: self.prover.all_of(claims),
+            lambda: self.prover.all_of(claims) or (),
         )
 
     @staticmethod

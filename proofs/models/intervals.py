@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 from proofs.kernel.claims import Relation
 from proofs.kernel.errors import InputError
@@ -27,6 +27,9 @@ class Interval:
     @property
     def free(self) -> frozenset[str]:
         return self.ends[0].free | self.ends[1].free
+
+    def map(self, change: Callable[[Term], Term]) -> Interval:
+        return replace(self, lower=self.lower and change(self.lower), upper=self.upper and change(self.upper))
 
     def interior(self) -> Interval:
         return Interval(self.lower, self.upper)

@@ -204,8 +204,7 @@ class Observation(Setting):
         return sp.Matrix(size, size, lambda i, j: needed(entries[min(i, j), max(i, j)]))
 
     @closed_form
-    def covariance(self) -> sp.Matrix:
-        """The inverse of the information: n times the Cramer-Rao bound."""
+    def inverse_information(self) -> sp.Matrix:
         return self.algebra.inverse(needed(self.information))
 
     @closed_form
@@ -233,9 +232,9 @@ class Observation(Setting):
         return any(form.is_positive or sp.together(form).is_positive for form in forms)
 
     @closed_form
-    def bias(self) -> sp.Matrix:
-        """n times the first-order bias of the MLE, in Cordeiro and Klein's form of Cox and Snell's formula."""
-        information, covariance, thirds = needed(self.information), needed(self.covariance), needed(self.third_moments)
+    def bias_weights(self) -> list[sp.Matrix]:
+        """Cordeiro and Klein's A: with V for the inverse information, n*bias_s sums V_sr*A_rtu*V_tu over r, t and u."""
+        information, thirds = needed(self.information), needed(self.third_moments)
         places = range(len(self.parameters))
 
         def slope(i: int, j: int, k: int) -> sp.Expr:
@@ -247,9 +246,7 @@ class Observation(Setting):
                 return slope(t, u, r) / 4 - slope(r, t, u) / 2 - third / 4
             return -slope(r, t, u) - third / 2
 
-        pulls = [sp.Add(*[weight(r, t, u) * covariance[t, u] for t in places for u in places]) for r in places]
-        field, ratios = self.algebra.field(sp.Add(*[covariance[s, r] * pulls[r] for r in places]) for s in places)
-        return sp.Matrix([self.algebra.expression(field, ratio) for ratio in ratios])
+        return [sp.Matrix([[weight(r, t, u) for u in places] for t in places]) for r in places]
 
 
 def _symbol(name: str, span: Interval, is_whole: bool = False) -> sp.Symbol:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from textwrap import fill
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from proofs.models.formulas import Formula
 from proofs.models.published import Comparison
 from proofs.models.sections import Section, say
 from proofs.models.theorems import Answer
+from proofs.models.tidy import Tidy
 from proofs.report.argument import Line, Part
 from proofs.report.argument import as_text as lines_as_text
 from proofs.report.latex import ARTICLE_WIDTH, display, paragraph
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _WIDTH = 110
 _LONGEST_IN_TERMINAL, _LONGEST_ON_PAGE, _LONGEST_CLAIM = 700, 4000, 400
+_LONGEST_IN_A_LIST = 60
 _TAGS = {"proved": "proved", "confirmed": "confirmed", "numeric": "numeric only"}
 _LEGEND = (
     "Each formula is marked proved if the kernel derives it from the density, confirmed if it is a closed form that "
@@ -43,7 +45,7 @@ def _sections(theory: Theory, comparisons: Sequence[Comparison]) -> Iterator[Sec
     yield Section(f"Model: {theory.model.name}", tuple(_introduction(theory)))
     if theory.refusal:
         yield Section(f"Refused ({theory.refusal.kind})", (say(_sentence(theory.refusal.reason)),))
-    yield from body
+    yield from _with_definitions(body, theory.derivation.tidy)
     if theory.theorems:
         lines = [line for answer in theory.theorems for line in _answer(answer)]
         if theory.derivation.thresholds and theory.parameters[1:]:
@@ -80,8 +82,10 @@ def _introduction(theory: Theory) -> Iterator[Line]:
         if len(derivation.censored) > 1:
             counts += [" and ", variable(derivation.sums.censored["left"].name), " are censored on the left"]
     yield say(*counts, ".")
-    if definitions := _definitions(theory):
-        yield say("Write ", *_listed(definitions), ".")
+    if derivation.fixed:
+        yield say(
+            "Here ", *_listed([relation(variable(name), "=", end) for name, end in derivation.fixed.items()]), "."
+        )
     for symbol, statistic in derivation.sums.statistics.items():
         if statistic.full in derivation.sums.tallies:
             yield say(
@@ -92,17 +96,24 @@ def _introduction(theory: Theory) -> Iterator[Line]:
         yield say("Numbers are at ", *_listed(values), ".")
 
 
-def _definitions(theory: Theory) -> list[Part]:
-    """The named parts that the formulas use, and those that these use in turn."""
-    names = theory.derivation.names
-    shown = [formula.written.short for formula in theory.formulas.values() if formula.written]
-    shown += [term for answer in theory.theorems for result in answer.results for term in result.parsed.terms]
-    used = {
-        part.value for term in shown for part in subterms(term) if part.op == "var"
-    } | theory.derivation.fixed.keys()
-    for name, definition in reversed(names.items()):
-        used |= definition.free if name in used else set()
-    return [relation(variable(name), "=", definition) for name, definition in names.items() if name in used]
+def _with_definitions(sections: Iterable[Section], tidy: Tidy) -> Iterator[Section]:
+    """Each section, ending with the named parts that it is the first to use, and those that these use in turn."""
+    defined: set[str] = set()
+    for section in sections:
+        shown = [formula.written.short for formula in section.formulas if formula.written]
+        used = {part.value for term in shown for part in subterms(term) if part.op == "var"}
+        for name, definition in reversed(tidy.names.items()):
+            used |= definition.free if name in used and name not in tidy.meanings else set()
+        new = [name for name in tidy.names if name in used - defined]
+        defined |= used
+        explained = [(", ", variable(name), f" is {tidy.meanings[name]}") for name in new if name in tidy.meanings]
+        written = [relation(variable(name), "=", tidy.names[name]) for name in new if name not in tidy.meanings]
+        lines = [say("Here ", *[part for parts in explained for part in parts][1:], ".")] if explained else []
+        if any(len(str(definition)) > _LONGEST_IN_A_LIST for definition in written):
+            lines += [say("Here ", definition, ".") for definition in written]
+        elif written:
+            lines.append(say("Here ", *_listed(written), "."))
+        yield Section(section.title, (*section.items, *lines))
 
 
 def _answer(answer: Answer) -> Iterator[Line]:

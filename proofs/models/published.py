@@ -26,6 +26,7 @@ _SPELLINGS = {
     "var": "variance",
     "cov": "covariance",
 }
+_BY_THE_INVERSE = ("variance", "covariance", "bias", "corrected")
 _SYMMETRIC = ("information", "hessian", "covariance")
 # Two sizes, so that a wrong power of n shows.
 _SAMPLE_SIZES = (1.0, 7.0)
@@ -114,6 +115,8 @@ class _Comparing:
         evidence, derived = self.sections.evidence, self.formula.written.full
         derived = derived * self.n if self.power > 0 else derived / self.n if self.power else derived
         conditions = list(self.formula.conditions)
+        if self.formula.name.startswith(_BY_THE_INVERSE):
+            conditions += evidence.invertible(2)
         if self.is_of_sample:
             conditions += [*evidence.data_conditions(f"x_{self.derivation.sums.index}"), *evidence.counts_positive()]
             conditions.append(relation(derived, "=", derived))

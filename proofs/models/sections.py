@@ -154,14 +154,6 @@ class Sections:
     def _if_information_holds(self, matrix: sp.Matrix | None, *places: int) -> sp.Expr | None:
         return _entry(matrix, *places) if all(formula.written for formula in self.information.formulas) else None
 
-    def _over_information(self, expression: sp.Expr | None, power: int) -> sp.Expr | None:
-        """With one parameter, a layout whose denominator is the information as it was shown."""
-        derivation = self.derivation
-        if expression is None or self.names[1:] or not derivation.thresholds:
-            return expression
-        information = _entry(derivation.information, 0)
-        return derivation.tidy.plain(expression * information**power) / derivation.tidy.plain(information) ** power
-
     @cached_property
     def bound(self) -> Section:
         formulas = []
@@ -169,7 +161,7 @@ class Sections:
             first, second = hat(self.names[i]), hat(self.names[j])
             name = self.labels("variance", "", i)[0] if i == j else self.labels("covariance", "", i, j)[0]
             latex = rf"\operatorname{{Var}}({first})" if i == j else rf"\operatorname{{Cov}}({first}, {second})"
-            expression = self._over_information(self._if_information_holds(self.derivation.covariance, i, j), 1)
+            expression = self._if_information_holds(self.derivation.covariance, i, j)
             claims, finite = partial(self.evidence.covariance, j), self.derivation.convergence(2)
             formulas.append(self.formula(name, latex, expression, self.measures.covariance(i, j), claims, finite, True))
         words = (
@@ -181,12 +173,12 @@ class Sections:
     def bias(self) -> Section:
         derivation, biases, corrected = self.derivation, [], []
         for i, (name, symbol) in enumerate(zip(self.names, derivation.parameters, strict=True)):
-            expression = self._over_information(self._if_information_holds(derivation.bias, i), 2)
+            expression = self._if_information_holds(derivation.bias, i)
             measure = self.measures.bias(i)
             claims, finite = partial(self.evidence.bias, i), derivation.convergence(3)
             latex = rf"\operatorname{{bias}}({hat(name)})"
             biases.append(bias := self.formula(f"bias[{name}]", latex, expression, measure, claims, finite, True))
-            if bias.written and bias.written.short is not ZERO and bias.written.short.size <= _SHORT:
+            if bias.written and bias.written.short is not ZERO and bias.written.full.size <= _SHORT:
                 less_bias = symbol - derivation.tidy.plain(expression) / derivation.n
                 corrected.append(
                     self.sample_formula(

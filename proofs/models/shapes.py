@@ -27,12 +27,19 @@ def shortest(expressions: Iterable[sp.Expr]) -> sp.Expr:
 
 def shaped(expression: sp.Expr, algebra: Algebra) -> sp.Expr:
     field, (ratio,) = algebra.field([expression])
-    layout = _Layout(field, algebra).of_ratio(ratio)
-    roots = [part for part in sp.Mul.make_args(layout) if part.is_Pow and sp.denom(part.exp) == 2]
-    if len(roots) > 1 and all(root.exp.is_Rational for root in roots) and algebra.sign(layout) > 0:
-        under = shaped(sp.Mul(*[part**2 for part in sp.Mul.make_args(layout)]), algebra)
-        return shortest([layout, sp.Pow(under, sp.S.Half, evaluate=False)])
-    return layout
+    return _Layout(field, algebra).of_ratio(ratio)
+
+
+def under_one_root(expression: sp.Expr) -> sp.Expr:
+    """sqrt(a/(2*n)) for what SymPy writes as sqrt(2)*sqrt(a)/(2*sqrt(n))."""
+    parts = sp.Mul.make_args(expression)
+    roots = [part for part in parts if part.is_Pow and part.exp.is_Rational and part.exp.q == 2]
+    if len(roots) < 2 or not all(part in roots or part.is_positive for part in parts):
+        return expression
+    under = sp.Mul(*[part**2 for part in parts if not part.is_number])
+    scale = sp.Mul(*[part**2 for part in parts if part.is_number])
+    under = sp.Mul(scale, under, evaluate=False) if under.is_Add and scale != 1 else scale * under
+    return shortest([sp.Pow(under, sp.S.Half, evaluate=False), expression])
 
 
 class _Layout:

@@ -3,26 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
+import numpy as np
 import sympy as sp
 
 from proofs.derivation.result import Result
 from proofs.kernel.claims import Claim, Relation, relation
 from proofs.kernel.parser import parse_term
-from proofs.kernel.terms import ONE, ZERO, Term, apply, product, substitute, total, variable
+from proofs.kernel.terms import ONE, ZERO, Term, apply, substitute, variable
 from proofs.models.algebra import derivative
-from proofs.models.evidence import diff
-from proofs.models.formulas import Formula
-from proofs.models.intervals import Interval
-from proofs.models.observation import attempt, needed
-from proofs.models.sections import Sections
-from proofs.models.substitutions import image, interval_between
+from proofs.models.evidence import determinant, diff
+from proofs.models.formulas import Claims
+from proofs.models.means import Means, mentions
+from proofs.models.observation import needed
+from proofs.models.points import Points
+from proofs.models.ratios import NoClosedForm
+from proofs.models.sections import Section, Sections
+from proofs.models.setting import substituted
 from proofs.syntax.symbolic import from_sympy
 
 _MOST_PARAMETERS = 3
+_QUESTIONS = {
+    "concave": "Is the log-likelihood concave, for every sample?",
+    "unique": "Does the log-likelihood have exactly one maximum?",
+    "at_most_one": "Is the MLE unique, where it exists?",
+    "em_monotone": "Does EM converge monotonically, from every start?",
+    "em_contraction": "Is the EM map a contraction?",
+    "less_efficient": "Is the estimator that uses only the counts always less efficient than the MLE?",
+    "ratio_monotone": "Is the variance ratio strictly monotone in the threshold?",
+}
 
 
 @dataclass(frozen=True)
@@ -33,11 +46,43 @@ class Answer:
     """
 
     key: str
-    question: str
     holds: bool | None
     verdict: str
     results: tuple[Result, ...] = ()
     note: str = ""
+
+    @property
+    def question(self) -> str:
+        return _QUESTIONS[self.key]
+
+
+def _open(key: str, reason: str, *results: Result) -> Answer:
+    return Answer(key, None, "undecided", results, reason)
+
+
+def _is_false(result: Result) -> bool:
+    """Refuted at a point where the claim has a meaning."""
+    return result.verdict == "refuted" and not result.undefined
+
+
+def _is_steeper(function: Term, name: str, bound: Term, sweep: Points) -> bool:
+    with np.errstate(invalid="ignore"):
+        return bool(
+            (np.abs(np.diff(sweep(function)) / np.diff(sweep.columns[name])) > 1.001 * sweep.value(bound)).any()
+        )
+
+
+def _rootless(condition: Relation) -> Relation:
+    """u > 0 for sqrt(u) > 0."""
+    left = condition.terms[0]
+    return (
+        relation(left.args[0], ">", ZERO) if left.op == "sqrt" and condition == relation(left, ">", ZERO) else condition
+    )
+
+
+def _has(section: Section, prefix: str) -> bool:
+    found = [formula for formula in section.formulas if formula.name.startswith(prefix)]
+    return bool(found) and all(formula.written for formula in found)
 
 
 class Theorems:
@@ -46,36 +91,46 @@ class Theorems:
         self.prover, self.names = sections.checker.prover, sections.names
 
     def answers(self) -> Iterator[Answer]:
-        derivation = self.derivation
-        yield self.concave
-        yield self.unique()
-        if len(self.names) == 1 and derivation.thresholds:
-            yield from (self.em_monotone(), self.em_contraction())
-            if derivation.censored:
-                yield from (self.less_efficient(), self.ratio_monotone())
+        questions = {"concave": lambda: self.concave, "unique": self.unique}
+        if len(self.names) == 1 and self.derivation.thresholds:
+            questions |= {"em_monotone": self.em_monotone, "em_contraction": self.em_contraction}
+            if self.derivation.censored:
+                questions |= {"less_efficient": self.less_efficient, "ratio_monotone": self.ratio_monotone}
+        for key, ask in questions.items():
+            try:
+                yield ask()
+            except NoClosedForm:
+                yield _open(key, "It could not be put to the prover as a claim on one interval.")
 
-    def _answer(self, key: str, results: Sequence[Result], formulas: Iterable[Formula] = (), note: str = "") -> Answer:
-        """Yes if every claim is proved, and no if the last is refuted at a point where it has a meaning."""
+    @cached_property
+    def means(self) -> Means:
+        return Means(self.evidence)
+
+    def _answer(self, key: str, results: Sequence[Result], links: Claims, note: str = "", holds: bool = True) -> Answer:
+        """The answer is `holds` if every claim is proved, and no if the last is false.
+
+        The `links` lead from the density to the formulas in those claims.
+        """
         last = results[-1]
-        if all(result.verdict == "proved" for result in results):
-            holds = True
-        elif last.verdict == "refuted" and not last.undefined:
+        if _is_false(last):
+            values = last.counterexample or {}
+            counts = [parse_term(values[name]).rational for name in self._counting & values.keys()]
+            if any(count is None or count.q != 1 for count in counts):
+                return _open(key, "It was refuted only where a count is not a whole number.", last)
             holds, results = False, [last]
-        else:
-            return self._open(key, "the prover did not decide it", (last,))
-        if all(formula.basis == "proved" for formula in formulas):
-            return Answer(key, _QUESTIONS[key], holds, last.verdict, tuple(results), note)
-        caveat = f"The claim is {last.verdict}, but its formula is only confirmed by quadrature."
-        return Answer(key, _QUESTIONS[key], holds, "supported", tuple(results), f"{note} {caveat}".strip())
+        elif any(result.verdict != "proved" for result in results):
+            return _open(key, "The prover did not decide it.", last)
+        if self.prover.all_of(links) is not None:
+            return Answer(key, holds, "proved" if holds else "refuted", tuple(results), note)
+        caveat = "The formulas in this are confirmed by quadrature, but not proved."
+        return Answer(key, holds, "supported", tuple(results), f"{note} {caveat}".strip())
 
-    @staticmethod
-    def _open(key: str, reason: str, results: tuple[Result, ...] = ()) -> Answer:
-        return Answer(key, _QUESTIONS[key], None, "undecided", results, f"{reason[0].upper()}{reason[1:]}.")
-
-    def _formulas(self, prefix: str) -> list[Formula]:
-        sections = self.sections
-        section = {"em": "em", "va": "counting"}.get(prefix[:2], "likelihood")
-        return [formula for formula in getattr(sections, section).formulas if formula.name.startswith(prefix)]
+    @cached_property
+    def _counting(self) -> frozenset[str]:
+        """The names that must be whole numbers. An x in which the score is linear may be a sample's mean."""
+        derivation = self.derivation
+        is_mean = not derivation.model.discrete or list(derivation.sufficient.values()) == [derivation.x]
+        return derivation.whole_numbers | (frozenset() if is_mean else {"x"})
 
     def _rows(self) -> Iterator[tuple[Term, tuple[Relation, ...]]]:
         """The log-likelihood of each kind of observation, with what holds of it. Every sample is a sum of these."""
@@ -88,209 +143,174 @@ class Theorems:
 
     def _minors(self, operator: str) -> Iterator[Claim]:
         """Sylvester's test for each row: the leading minors for a strict inequality, and all of them for a weak one."""
-        size = len(self.names)
-        chosen = [subset for count in range(1, size + 1) for subset in combinations(self.names, count)]
-        for subset in chosen if operator == "<=" else [tuple(self.names[:count]) for count in range(1, size + 1)]:
-            for row, conditions in self._rows():
-                minor = _determinant([[diff(row, first, second) for second in subset] for first in subset])
-                sign = operator if len(subset) % 2 else operator.replace("<", ">")
-                yield self.evidence.claim(relation(minor, sign, ZERO), conditions)
+        for count in range(1, len(self.names) + 1):
+            for subset in combinations(self.names if operator == "<=" else self.names[:count], count):
+                for row, conditions in self._rows():
+                    minor = determinant([[diff(row, first, second) for second in subset] for first in subset])
+                    sign = operator if count % 2 else operator.replace("<", ">")
+                    yield self.evidence.claim(relation(minor, sign, ZERO), conditions).map(self.derivation.unnamed)
 
-    def _until_refuted(self, claims: Iterable[Claim]) -> list[Result]:
+    def _until_false(self, claims: Iterable[Claim]) -> list[Result]:
         """The results, ending at a refutation if there is one, and otherwise with any undecided one last."""
         results = []
         for claim in claims:
             results.append(result := self.prover(claim))
-            if result.verdict == "refuted" and not result.undefined:
+            if _is_false(result):
                 return results
         return sorted(results, key=lambda result: result.verdict != "proved")
 
     @cached_property
     def concave(self) -> Answer:
-        derivation, probabilities = self.derivation, self._formulas("probability")
-        if not all(formula.written for formula in probabilities):
-            return self._open("concave", "a probability in the likelihood has no closed form")
-        if derivation.quadrature.has_kink:
-            return self._open("concave", "the log-likelihood has corners, where it has no second derivative")
+        if self.derivation.regions and not _has(self.sections.likelihood, "probability"):
+            return _open("concave", "A probability in the likelihood has no closed form.")
+        if self.derivation.quadrature.has_kink:
+            return _open("concave", "The log-likelihood has corners, where it has no second derivative.")
         if len(self.names) > _MOST_PARAMETERS:
-            return self._open("concave", f"it is attempted for up to {_MOST_PARAMETERS} parameters")
-        results = self._until_refuted(self._minors("<="))
-        datum = (results[-1].counterexample or {}).get("x")
-        if datum and derivation.model.discrete and list(derivation.sufficient.values()) != [derivation.x]:
-            value = parse_term(datum).rational
-            if value is None or value.q != 1:
-                return self._open("concave", "it fails only at an x that is not a whole number", (results[-1],))
-        return self._answer("concave", results, probabilities)
+            return _open("concave", f"It is attempted for up to {_MOST_PARAMETERS} parameters.")
+        return self._answer("concave", self._until_false(self._minors("<=")), self.evidence.scheme)
 
-    @cached_property
-    def _per_observation(self) -> tuple[dict[sp.Symbol, sp.Expr], list[Relation], bool]:
-        """Shares and means for the counts and sums, their ranges, and whether every point in those is some sample."""
-        derivation, sums = self.derivation, self.derivation.sums
-        change, conditions, is_exact = {sums.n: sp.S.One}, [], len(derivation.sufficient) == 1
-        counts = sums.counts
-        for count in counts:
-            change[count] = sp.Symbol(derivation.fresh("q", "q_0"), positive=True)
-            conditions.append(Relation((ZERO, from_sympy(change[count]), ONE), ("<", "<")))
-        if counts[1:]:
-            conditions.append(relation(from_sympy(sum(change[count] for count in counts)), "<", ONE))
-        for symbol, statistic in derivation.sufficient.items():
-            mean = sp.Symbol(derivation.fresh("m"), real=True)
-            change[symbol] = change[sums.exact] * mean
-            span = attempt(self._range_of, statistic)
-            is_exact &= span is not None
-            conditions += (span or Interval(ZERO if statistic.is_nonnegative else None)).conditions(mean.name)
-        return change, conditions, is_exact
+    def _theorem(
+        self, name: str, parameter: str, function: Term, conditions: Iterable[Relation], *more: Term
+    ) -> Result:
+        unused = {parameter, *[str(self.means.threshold)] * bool(self.means.threshold)}
+        given = tuple(dict.fromkeys(chain for chain in conditions if not any(mentions(chain, name) for name in unused)))
+        arguments = (function, variable(parameter), *more, *self.means.interval(parameter).ends)
+        return self.prover(Claim((), given, theorem=name, arguments=arguments))
 
-    def _range_of(self, statistic: sp.Expr) -> Interval | None:
-        """The values that the mean of a statistic can take: between its values at the ends, if it is monotone."""
-        derivation = self.derivation
-        lower, upper = derivation.exact_span
-        ends = (lower + 1 * derivation.model.discrete, upper)
-        direction = derivation.substitutions.within(ends).sign(derivative(statistic, derivation.x))
-        if not direction:
-            is_unbounded_square = statistic.is_nonnegative and ends == (-sp.oo, sp.oo) and statistic.is_Pow
-            return Interval(ZERO) if is_unbounded_square and statistic.exp.is_positive else None
-        values = [image(statistic, derivation.x, end, derivation.algebra) for end in ends]
-        return interval_between(values, derivation.algebra)
+    def _with_means(self, links: Claims) -> Claims:
+        return lambda: [*links(), *self.means.links]
 
-    def _scaled(self, expression: sp.Expr) -> Term:
-        """A formula for the sample, in the share q that is exact and the mean m of its statistic."""
-        derivation = self.derivation
-        return from_sympy(derivation.sums.hidden(expression).xreplace(self._per_observation[0]))
+    def _about_samples(self, key: str, result: Result, links: Claims, note: str = "") -> Answer:
+        if result.verdict == "refuted" and not self.means.is_attained:
+            return _open(key, "It fails at values of the sums that no sample may have.", result)
+        return self._answer(key, [result], self._with_means(links), f"{self.means.legend()} {note}".strip())
 
-    def _legend(self) -> str:
-        change, derivation = self._per_observation[0], self.derivation
-        words = [f"{change[derivation.n1]} is the share not censored"] if derivation.censored else []
-        whose = "exact observations" if derivation.censored else "sample"
-        for symbol, statistic in derivation.sufficient.items():
-            words.append(
-                f"{change[symbol] / change[derivation.n1]} is the mean of {from_sympy(statistic)} over the {whose}"
+    def _without_root(self, key: str, function: Term, stated: Term, links: Claims, words: str) -> Answer | None:
+        """No, if for some sample the function of the one parameter is proved never to be 0."""
+        found = self.means.is_attained and not self._counting and self.means.never_zero(function, stated, self.names[0])
+        if found and (result := self.prover(found[0])).verdict == "proved":
+            return self._answer(
+                key, [result], self._with_means(links), f"So at {found[1]} {words}. {self.means.legend()}", holds=False
             )
-        return f"Here {' and '.join(words)}."
-
-    def _theorem(self, name: str, function: Term, *extra: Term) -> Result:
-        (parameter,) = self.names
-        given = [c for c in self._conditions() if all(parameter not in term.free for term in c.terms)]
-        arguments = (function, variable(parameter), *extra, *self.derivation.model.params[parameter].ends)
-        return self.prover(Claim((), tuple(given), theorem=name, arguments=arguments))
-
-    def _conditions(self) -> list[Relation]:
-        return [
-            chain.map(self.derivation.unnamed) for chain in (*self.derivation.conditions, *self._per_observation[1])
-        ]
-
-    def _about_samples(self, key: str, result: Result, formulas: Iterable[Formula], note: str = "") -> Answer:
-        if result.verdict == "refuted" and not self._per_observation[2]:
-            return self._open(key, "it fails at values of the sums that no sample may have", (result,))
-        return self._answer(key, [result], formulas, f"{self._legend()} {note}".strip())
+        return None
 
     def unique(self) -> Answer:
-        derivation, answer = self.derivation, None
-        scores = self._formulas("score")
-        if len(self.names) == 1 and derivation.sufficient and scores:
-            answer = self._about_samples("unique", self._unique_maximum(), self._formulas("probability") + scores)
-            if answer.holds is not None:
-                return answer
+        answer = None
+        if self.derivation.sufficient and _has(self.sections.likelihood, "score"):
+            with suppress(NoClosedForm):
+                answer = self._unique_by_profile() if self.names[1:] else self._unique_in_one()
+        if answer and answer.holds is not None:
+            return answer
         if self.concave.holds:
-            strict = self._until_refuted(self._minors("<"))
+            strict = self._until_false(self._minors("<"))
             if all(result.verdict == "proved" for result in strict):
                 note = "The log-likelihood is strictly concave, so there is at most one maximum."
-                return self._answer("at_most_one", strict, self._formulas("probability"), note)
-        return answer or self._open("unique", "neither strict concavity nor one sufficient statistic is at hand")
+                return self._answer("at_most_one", strict, self.evidence.scheme, note)
+        return answer or _open("unique", "Neither strict concavity nor a closed-form maximum was established.")
 
-    def _unique_maximum(self) -> Result:
-        derivation = self.derivation
-        parts = derivation.sums.as_written(derivation.log_density)
-        separated = derivation.rows.separated(derivation.log_density, derivation.x)
-        for layout in (parts, separated):
-            varying = {part: scale for part, scale in layout.items() if (part * scale).has(*derivation.parameters)}
-            if varying.keys() <= {1, *derivation.sufficient.values()}:
-                break
-        loglikelihood = derivation.sample_total(derivation.sums.total(varying), lambda region: region.log_probability)
-        return self._theorem("unique_maximum", derivation.unnamed(self._scaled(loglikelihood)))
+    def _unique_in_one(self) -> Answer:
+        means, (name,) = self.means, self.names
+        function, links = means.of(means.loglikelihood()), means.loglikelihood_claims
+        slope = from_sympy(derivative(self.derivation.sympy(function), self.derivation.parameters[0]))
+        if answer := self._without_root("unique", slope, diff(function, name), links, "there is no maximum"):
+            return answer
+        return self._about_samples("unique", self._theorem("unique_maximum", name, function, means.conditions), links)
 
-    def _em_map(self) -> Term | None:
-        derivation = self.derivation
-        has_map = derivation.em_map and self._formulas("em_map")
-        return derivation.unnamed(self._scaled(*needed(derivation.em_map).values())) if has_map else None
-
-    def em_monotone(self) -> Answer:
-        if not (step := self._em_map()):
-            return self._open("em_monotone", "the EM map has no closed form")
-        return self._about_samples("em_monotone", self._theorem("monotone_iteration", step), self._formulas("em_map"))
-
-    def em_contraction(self) -> Answer:
-        if not (step := self._em_map()):
-            return self._open("em_contraction", "the EM map has no closed form")
-        formulas, derivation = self._formulas("em_map"), self.derivation
-        slope = relation(apply("abs", diff(step, self.names[0])), "<", ONE)
-        gentle = self.prover(Claim((slope,), tuple(self._conditions())))
-        if gentle.verdict == "refuted":
-            return self._about_samples("em_contraction", gentle, formulas)
-        censored = self._scaled(derivation.n - derivation.n1)
-        for constant in (censored, apply("sqrt", censored)) if derivation.censored else ():
-            if (result := self._theorem("contraction", step, constant)).verdict == "proved":
-                return self._about_samples("em_contraction", result, formulas, f"The constant is {constant}.")
-        reason = "the slope is below 1, but no one constant was found" if gentle.verdict == "proved" else None
-        return self._open("em_contraction", reason or "the prover did not decide it", (gentle,))
+    def _unique_by_profile(self) -> Answer:
+        """Each parameter in turn has one maximum, at its root, which is put in before the next one's turn."""
+        derivation, means, results = self.derivation, self.means, []
+        estimates = {symbol.name: means.of(value) for symbol, value in needed(derivation.mle).items()}
+        conditions = [*means.conditions, *(_rootless(substituted(chain, estimates)) for chain in means.conditions)]
+        function = means.of(means.loglikelihood())
+        for symbol, root in needed(derivation.solution).steps.items():
+            name, at = symbol.name, {symbol.name: means.of(root)}
+            results.append(self._theorem("unique_maximum", name, function, conditions))
+            conditions = [chain for chain in conditions if not mentions(chain, name)]
+            stationary = substituted(relation(diff(function, name), "=", ZERO), at)
+            inside = [substituted(chain, at) for chain in means.interval(name).interior().conditions(name)]
+            for chain in (stationary, *inside):
+                if results[-1].verdict == "proved":
+                    results.append(self.prover(Claim((chain,), tuple(dict.fromkeys(conditions)))))
+            if results[-1].verdict != "proved":
+                return _open("unique", "The prover did not decide it.", results[-1])
+            function = substitute(function, at)
+        note = f"{means.legend()} This holds for every sample whose closed-form MLE lies in the parameters' range."
+        answer = self._answer("unique", results, means.loglikelihood_claims, note)
+        return replace(answer, results=tuple(result for result in results if result.parsed.theorem))
 
     @cached_property
-    def _ratio(self) -> tuple[Term, str | None, tuple[Relation, ...]] | None:
-        """The variance ratio, the variable that moves with the threshold if there is one such, and the conditions."""
-        derivation, (formula,) = self.derivation, self._formulas("variance_ratio")
-        if not formula.written:
+    def _em_map(self) -> sp.Expr | None:
+        return next(iter(needed(self.derivation.em_map).values())) if _has(self.sections.em, "em_map") else None
+
+    def em_monotone(self) -> Answer:
+        if self._em_map is None:
+            return _open("em_monotone", "The EM map has no closed form.")
+        means, links, (parameter,) = self.means, self.evidence.em_map, self.derivation.parameters
+        step = means.of(self._em_map)
+        move = step - variable(parameter.name)
+        if answer := self._without_root("em_monotone", move, move, links, "EM has no fixed point"):
+            return answer
+        result = self._theorem("monotone_iteration", parameter.name, step, means.conditions)
+        return self._about_samples("em_monotone", result, links)
+
+    def em_contraction(self) -> Answer:
+        """The constants tried are the share censored, as in the paper, and its square root."""
+        if self._em_map is None:
+            return _open("em_contraction", "The EM map has no closed form.")
+        derivation, means, links, (name,) = self.derivation, self.means, self.evidence.em_map, self.names
+        step = means.of(self._em_map)
+        censored, sweeps = means.of(derivation.n - derivation.n1), list(means.sweeps(name))
+        for constant in (censored, apply("sqrt", censored)) if derivation.censored else ():
+            if not any(_is_steeper(step, name, constant, sweep) for sweep in sweeps):
+                result = self._theorem("contraction", name, step, means.conditions, constant)
+                if result.verdict == "proved":
+                    return self._about_samples("em_contraction", result, links, f"The constant is {constant}.")
+        gentle = self.prover(Claim((relation(apply("abs", diff(step, name)), "<", ONE),), tuple(means.conditions)))
+        if gentle.verdict == "proved":
+            return _open("em_contraction", "Its slope is below 1 everywhere, but no one constant was found.", gentle)
+        return self._about_samples("em_contraction", gentle, links)
+
+    @cached_property
+    def _ratio(self) -> tuple[Term, str | None, tuple[Relation, ...], Claims] | None:
+        """The variance ratio, the one variable that moves with the threshold, the conditions, and the links."""
+        derivation, evidence, tidy = self.derivation, self.evidence, self.derivation.tidy
+        if not _has(self.sections.counting, "variance_ratio"):
             return None
-        standard = derivation.tidy.standardised
-        ratio = derivation.tidy.expanded(formula.written.short, keep=[entry.symbol.name for entry in standard])
-        if len(standard) == 1 and ratio.free == {standard[0].symbol.name} and (span := standard[0].span):
-            return ratio, standard[0].symbol.name, span.conditions(standard[0].symbol.name)
+        written = tidy(derivation.variance_ratio)
+        if len(tidy.standardised) == 1 and (span := tidy.standardised[0].span):
+            w = tidy.standardised[0].symbol.name
+            ratio = tidy.expanded(written.short, keep=[w])
+            if ratio.free != {w}:  # a scale may be left that cancels
+                ratio = from_sympy(tidy.in_standard_units(derivation.sympy(ratio)))
+            same = evidence.equal(tidy.expanded(ratio), written.flat, evidence.invertible(2))
+            if ratio.free == {w}:
+                return ratio, w, span.conditions(w), lambda: [*evidence.variance_ratio(), same]
         ends = list(derivation.model.scheme.values())
         moving = ends[0].value if len(ends) == 1 and ends[0].op == "var" else None
-        return formula.written.flat, moving, (*derivation.conditions, *formula.conditions)
+        return written.flat, moving, (*derivation.conditions, *derivation.convergence(2)), evidence.variance_ratio
 
     def less_efficient(self) -> Answer:
         if not self._ratio:
-            return self._open("less_efficient", "the variance ratio has no closed form")
-        ratio, _, conditions = self._ratio
-        result = self.prover(Claim((relation(ratio, "<", ONE),), conditions))
-        return self._answer("less_efficient", [result], self._formulas("variance_ratio"))
+            return _open("less_efficient", "The variance ratio has no closed form.")
+        ratio, _, conditions, links = self._ratio
+        claim = Claim((relation(ratio, "<", ONE),), conditions).map(self.derivation.unnamed)
+        return self._answer("less_efficient", [self.prover(claim)], links)
 
     def ratio_monotone(self) -> Answer:
         if not self._ratio:
-            return self._open("ratio_monotone", "the variance ratio has no closed form")
-        ratio, moving, conditions = self._ratio
-        if not moving or self.derivation.model.discrete:
-            return self._open("ratio_monotone", "it is attempted for one continuous threshold")
-        slope, algebra = diff(ratio, moving), self.derivation.algebra
-        rises = algebra.sign(derivative(self.derivation.sympy(ratio), self.derivation.symbols[moving])) > 0
-        first, second = (
-            Claim((relation(slope, sign, ZERO),), conditions) for sign in ("<", ">")[:: -1 if rises else 1]
-        )
-        formulas, result = self._formulas("variance_ratio"), self.prover(first)
-        if result.verdict != "refuted":
-            note = f"It {'rises' if rises else 'falls'} as {moving} grows."
-            return self._answer("ratio_monotone", [result], formulas, note)
-        other = self._answer("ratio_monotone", [self.prover(second)], formulas)
-        if other.holds is False and result.undefined:
-            return self._open("ratio_monotone", "the prover did not decide it", (result,))
-        return other if other.holds is not False else replace(other, results=(result, *other.results))
-
-
-_QUESTIONS = {
-    "concave": "Is the log-likelihood concave, for every sample?",
-    "unique": "Does the log-likelihood have exactly one maximum?",
-    "at_most_one": "Is the MLE unique, where it exists?",
-    "em_monotone": "Does EM converge monotonically, from every start?",
-    "em_contraction": "Is the EM map a contraction?",
-    "less_efficient": "Is the estimator that uses only the counts always less efficient than the MLE?",
-    "ratio_monotone": "Is the variance ratio strictly monotone in the threshold?",
-}
-
-
-def _determinant(rows: list[list[Term]]) -> Term:
-    if not rows:
-        return ONE
-    terms = [
-        product([entry, _determinant([row[:k] + row[k + 1 :] for row in rows[1:]])]) for k, entry in enumerate(rows[0])
-    ]
-    return total(-term if k % 2 else term for k, term in enumerate(terms))
+            return _open("ratio_monotone", "The variance ratio has no closed form.")
+        derivation, (ratio, moving, conditions, links) = self.derivation, self._ratio
+        if not moving or derivation.model.discrete:
+            return _open("ratio_monotone", "It is attempted for one continuous threshold.")
+        rises = derivation.algebra.sign(derivative(derivation.sympy(ratio), derivation.symbols[moving])) > 0
+        refuted: list[Result] = []
+        for sign, verb in (("<", "falls"), (">", "rises"))[:: -1 if rises else 1]:
+            result = self.prover(Claim((relation(diff(ratio, moving), sign, ZERO),), conditions))
+            if not _is_false(result):
+                return self._answer("ratio_monotone", [result], links, f"It {verb} as {moving} grows.")
+            refuted.append(result)
+        # A slope of 0 at one point refutes both strict claims, yet leaves a function strictly monotone.
+        weak = [self.prover(Claim((relation(diff(ratio, moving), sign, ZERO),), conditions)) for sign in ("<=", ">=")]
+        if not all(map(_is_false, weak)):
+            return _open("ratio_monotone", "The prover did not decide it.", *refuted)
+        return replace(self._answer("ratio_monotone", weak, links), results=tuple(weak))

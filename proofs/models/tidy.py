@@ -8,12 +8,12 @@ from functools import cached_property
 
 import sympy as sp
 
-from proofs.kernel.terms import ONE, Term, apply, substitute, variable
+from proofs.kernel.terms import ONE, ZERO, Term, apply, substitute, variable
 from proofs.models.algebra import Algebra
 from proofs.models.intervals import Interval
 from proofs.models.inversion import solutions
 from proofs.models.observation import Observation, attempt
-from proofs.models.shapes import shaped, shortest, size
+from proofs.models.shapes import shaped, shortest, size, under_one_root
 from proofs.models.substitutions import Chart
 from proofs.models.sums import Sums
 from proofs.syntax.normal_functions import Phi, phi
@@ -53,6 +53,8 @@ class Tidy:
         self.names: dict[str, Term] = {}
         self.standardised: list[Standardised] = []
         self._hazards: dict[tuple[sp.Expr, sp.Expr], sp.Symbol] = {}
+        self.meanings: dict[str, str] = {}
+        self._layers: dict[sp.Symbol, sp.Expr] = {}
         self._z = observation.fresh("z", "v")
         self._done: dict[sp.Expr, Written] = {}
         self._standardise_thresholds()
@@ -99,27 +101,43 @@ class Tidy:
         self._done[plain] = self.written(laid_out)
         return plain
 
+    def named(self, wanted: str, expression: sp.Expr, meaning: str | None = None) -> sp.Expr:
+        """A new name for the expression. One that is shown elsewhere has a `meaning` in words. 0 needs no name."""
+        written = self(expression)
+        if written.short is ZERO:
+            return sp.S.Zero
+        symbol = sp.Symbol(self.observation.fresh(wanted), real=True)
+        self.algebra.points = self.algebra.points.having(symbol.name, self.algebra.points(written.flat))
+        self.names[symbol.name], self._layers[symbol] = written.short, expression
+        if meaning:
+            self.meanings[symbol.name] = meaning
+        return symbol
+
     def plain(self, expression: sp.Expr) -> sp.Expr:
         """The expression in its shortest layout, without named parts."""
-        return self._unabbreviated(self.shortened(expression))
+        return shortest(map(self._unabbreviated, self._layouts(expression)))
 
     def _unabbreviated(self, expression: sp.Expr) -> sp.Expr:
+        expression = expression.xreplace(self._layers)
         expression = expression.xreplace({symbol: top / tail for (top, tail), symbol in self._hazards.items()})
         return expression.xreplace({entry.symbol: entry.definition for entry in self.standardised})
 
     def shortened(self, expression: sp.Expr) -> sp.Expr:
         """The shortest layout found, in the named parts."""
+        return shortest(self._layouts(expression))
+
+    def _layouts(self, expression: sp.Expr) -> list[sp.Expr]:
         observation, algebra = self.observation, self.algebra
         if expression.has(observation.x):
             algebra = Algebra(algebra.points.having("x", observation.rows.values(observation.x)))
         if size(expression) > _TOO_LONG_TO_READ:
-            return self._abbreviated(expression)
+            return [self._abbreviated(expression)]
         standard = self.in_standard_units(expression)
         forms = [standard, *self._in_hazards(standard), expression]
         layouts = [attempt(shaped, form, algebra) for form in dict.fromkeys(forms)]
         layouts.append(attempt(self._in_counts, expression, algebra))
         layouts.append(self._abbreviated(expression))
-        return shortest(self._with_hazards(layout) for layout in layouts if layout is not None)
+        return [self._with_hazards(layout) for layout in layouts if layout is not None]
 
     def _abbreviated(self, expression: sp.Expr) -> sp.Expr:
         return expression.xreplace(
@@ -149,7 +167,9 @@ class Tidy:
     def written(self, expression: sp.Expr) -> Written:
         """The expression as it is laid out, as terms."""
         zetas = {value: sp.Symbol(f"zeta_{value.args[0]}") for value in expression.atoms(sp.zeta)}
-        term = from_sympy(expression.xreplace({value: _zeta_scale(value) * name for value, name in zetas.items()}))
+        term = from_sympy(
+            under_one_root(expression).xreplace({value: _zeta_scale(value) * name for value, name in zetas.items()})
+        )
         term = substitute(term, {name.name: apply("polygamma", int(z.args[0]) - 1, 1) for z, name in zetas.items()})
         held = {s.name: statistic for s, statistic in self.sums.statistics.items() if s.name in term.free}
         summed = {name: known for name, known in held.items() if known.full not in self.sums.tallies}

@@ -102,14 +102,14 @@ class Delta:
         for column in range(len(self.sections.names)):
             yield from self.evidence.covariance(column)
         variance = self._with_covariance(partial(lambda a, b: diff(self.function, a) * diff(self.function, b)))
-        yield self.evidence.equal(variance, self.evidence.flat(formula), self.derivation.convergence(2))
+        yield self.evidence.equal(variance, self.evidence.flat(formula), self.evidence.invertible(2))
 
     def _of_bias(self, formula: sp.Expr) -> Iterator[Claim]:
         evidence, terms = self.evidence, [self._with_covariance(partial(diff, self.function)) / 2]
         for place, name in enumerate(self.sections.names):
             yield from evidence.bias(place)
             terms.append(diff(self.function, name) * evidence.flat(needed(self.derivation.bias)[place]))
-        yield evidence.equal(total(terms), evidence.flat(formula), self.derivation.convergence(3))
+        yield evidence.equal(total(terms), evidence.flat(formula), evidence.invertible(3))
 
     def _of_estimate(self, formula: sp.Expr) -> Iterator[Claim]:
         yield from self.evidence.estimates()

@@ -1,10 +1,12 @@
 """Choose the subcommand, load only that one, and turn bad input into exit status 2."""
 
 import argparse
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from proofs.derivation.disagreement import Disagreement
 from proofs.kernel.errors import InputError
 
 COMMANDS = {
@@ -16,11 +18,24 @@ COMMANDS = {
     "fit": "fit a model to censored or truncated data",
     "simulate": "set a model's derived theory beside simulated replicates",
 }
+# A claim such as "-x^2<=0" would pass for an option, unless a space is put before it.
+_NEGATED_CLAIM = re.compile(r"(?!--[a-z-]+=)-.*[<>=≤≥≠]")
+FAULT = 70  # the conventional status for an error in the program itself
+
+
+class _Version(argparse.Action):
+    """Looks the version up only when asked, because that takes longer than most proofs."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
+        print("statproof", import_module("importlib.metadata").version("statproof"))
+        parser.exit()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    given = sys.argv[1:] if argv is None else argv
+    words = [f" {word}" if _NEGATED_CLAIM.match(word) else word for word in given]
     parser = argparse.ArgumentParser(prog="statproof", description="Check the mathematics of statistical derivations.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
@@ -34,6 +49,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(args.run(args))
     except InputError as error:
         print(f"statproof: {error}", file=sys.stderr)
+    except Disagreement as error:
+        print(f"statproof: {error}", file=sys.stderr)
+        return FAULT
     except BrokenPipeError:
         return 141
     except OSError as error:

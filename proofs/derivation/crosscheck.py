@@ -9,6 +9,7 @@ from pathlib import Path
 from numerics.precise.alarm import is_no_counterexample, point_against
 from numerics.precise.grid import GridReport, survey
 from numerics.precise.statements import Statement, TreeLink
+from proofs.derivation.disagreement import Disagreement
 from proofs.kernel.claims import Claim, Relation
 from proofs.kernel.errors import InputError
 from proofs.kernel.terms import Term
@@ -16,17 +17,6 @@ from proofs.syntax.trees import to_tree
 
 MAX_POINTS = 10_000_000
 MAX_DIGITS = 1000
-
-
-class Disagreement(RuntimeError):
-    """The kernel and mpmath contradict each other, so one of them has a fault."""
-
-    def __init__(self, claim: Claim | str, finding: str) -> None:
-        super().__init__(str(claim), finding)
-
-    def __str__(self) -> str:
-        claim, finding = self.args
-        return f"THE KERNEL AND MPMATH DISAGREE, so trust neither; please report this.\n  {claim}\n  {finding}"
 
 
 def on_grid(claim: Claim, points: int = 10_000, digits: int = 50, seconds: float = inf) -> GridReport | None:

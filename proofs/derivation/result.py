@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from proofs.kernel.claims import Claim
-from proofs.report.argument import Line, as_latex, as_text
+from proofs.report.argument import Line, as_latex, as_markdown, as_text
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,34 @@ class Result:
     grid: Any = field(default=None, repr=False)
 
     def argument(self) -> list[Line]:
-        return [Line((self.reason,))]
+        """The proof or the refutation, worded from the certificate, or else why there is neither."""
+        if self.certificate is None:
+            return [Line((self.reason,))]
+        from proofs.report.explain.verdicts import proof_of, refutation_of
 
-    def explain(self) -> str:
-        return as_text(self.argument())
+        if self.verdict == "proved":
+            return proof_of(self.parsed, self.certificate)
+        return refutation_of(self.parsed, self.certificate, self.values, self.undefined)
 
-    def latex(self) -> str:
-        return as_latex(self.argument())
+    def explain(self, width: int = 100) -> str:
+        return as_text(self.argument(), width)
+
+    def latex(self, width: float | None = None) -> str:
+        """The argument as LaTeX that needs only amsmath, for text `width` ems wide: by default, a plain article's."""
+        return as_latex(self.argument(), width)
+
+    def __str__(self) -> str:
+        point = ", ".join(f"{name} = {value}" for name, value in (self.counterexample or {}).items())
+        return f"{self.verdict}: {self.parsed}" + (f" (fails at {point})" if point else "")
+
+    def _repr_latex_(self) -> str:
+        from proofs.report.latex import to_latex
+
+        return rf"$\displaystyle \text{{{self.verdict}:}}\quad {to_latex(self.parsed)}$"
+
+    def _repr_markdown_(self) -> str:
+        """Jupyter prefers this, which has the argument too."""
+        return f"{self._repr_latex_()}\n\n{as_markdown(self.argument())}"
 
 
 def exit_status(verdicts: Iterable[str]) -> int:

@@ -176,7 +176,7 @@ def _in_place(content: str) -> str:
 def _proofs(outcome: CheckedPaper) -> list[str]:
     arguments = [
         rf"\subsection*{{Step {checked.step.number}. {escape(checked.label)}}}\label{{proof.{checked.step.number}}}"
-        + f"\n{checked.result.latex()}"
+        + f"\n{checked.result.latex(PAGE_WIDTH)}"
         for checked in outcome.steps
         if checked.step.explained and checked.result and checked.result.certificate
     ]

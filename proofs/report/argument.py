@@ -1,5 +1,6 @@
 """A written argument as data, so that text, LaTeX and HTML all say the same thing."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import fill
@@ -8,6 +9,7 @@ from proofs.kernel.claims import Relation
 from proofs.kernel.terms import Term
 
 Part = str | Term | Relation
+_EMS_A_LEVEL, _DEEPEST = 1.5, 6
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Line:
 def as_text(lines: Sequence[Line], width: int = 100) -> str:
     paragraphs = []
     for line in lines:
-        margin = "  " * line.depth
+        margin = "  " * min(line.depth, _DEEPEST)
         words = "".join(map(str, line.parts))
         paragraphs.append(
             fill(words, width, initial_indent=margin, subsequent_indent=margin + "  ", break_on_hyphens=False)
@@ -29,7 +31,22 @@ def as_text(lines: Sequence[Line], width: int = 100) -> str:
     return "\n".join(paragraphs)
 
 
-def as_latex(lines: Sequence[Line]) -> str:
-    from proofs.report.latex import paragraph
+def as_latex(lines: Sequence[Line], width: float | None = None) -> str:
+    from proofs.report.latex import ARTICLE_WIDTH, paragraph
 
-    return "\n\n".join(paragraph(line.parts) for line in lines)
+    paragraphs = []
+    for line in lines:
+        indent = _EMS_A_LEVEL * min(line.depth, _DEEPEST)
+        text = paragraph(line.parts, (width or ARTICLE_WIDTH) - indent)
+        paragraphs.append(f"{{\\leftskip={indent:g}em\\relax {text}\\par}}" if indent else text)
+    # Loose lines are better than an inline formula that runs into the margin.
+    return "{\\emergencystretch=16em\\relax\n" + "\n\n".join(paragraphs) + "\\par}"
+
+
+def as_markdown(lines: Sequence[Line]) -> str:
+    from proofs.report.latex import to_latex
+
+    def written(part: Part) -> str:
+        return re.sub(r"([*_`<$\[\\])", r"\\\1", part) if isinstance(part, str) else f"${to_latex(part)}$"
+
+    return "\n\n".join("&emsp;" * line.depth + "".join(map(written, line.parts)) for line in lines)

@@ -11,7 +11,7 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \usepackage[font=small,labelfont=bf]{caption}
 \usepackage[hidelinks,bookmarks=false]{hyperref}
 \allowdisplaybreaks
-\sloppy
+\setlength{\emergencystretch}{16em}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6ex plus 0.2ex}
 \definecolor{proved}{HTML}{1B6B3A}

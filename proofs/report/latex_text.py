@@ -70,6 +70,8 @@ def name_to_latex(name: str) -> str:
     >>> print(name_to_latex("beta_hat_1"), name_to_latex("rate"))
     \hat{\beta}_{1} \mathit{rate}
     """
+    if name.endswith("'"):
+        return name_to_latex(name[:-1]) + "'"
     parts = _NAME.fullmatch(name)
     if not parts or name in _RESERVED or not (len(parts["letter"]) == 1 or parts["letter"] in GREEK):
         return _word(name)

@@ -6,7 +6,8 @@ import pytest
 from numerics.precise.balls import Undefined, is_accurate, to_mpf
 from numerics.precise.evaluation import Expression
 from numerics.precise.trees import Translator
-from proofs.derivation.crosscheck import Disagreement, on_grid, plot_margin, raise_alarm_if_wrong
+from proofs.derivation.crosscheck import on_grid, plot_margin, raise_alarm_if_wrong
+from proofs.derivation.disagreement import Disagreement
 from proofs.kernel.errors import InputError
 from proofs.kernel.parser import parse_claim, parse_term
 from proofs.syntax.trees import to_tree

@@ -6,7 +6,7 @@ import pytest
 import sympy as sp
 
 import proofs
-from proofs.derivation.crosscheck import Disagreement
+from proofs.derivation.disagreement import Disagreement
 from proofs.derivation.result import Result
 from tests.report.pdflatex import compile_cleanly
 

@@ -142,5 +142,7 @@ def _polygamma(order: int, z: Enclosure) -> Enclosure:
     for _ in range(order + 1):
         ends = [end.derivative() for end in ends]
     ctx.cap = cap
+    if any(end.prec < z.prec for end in ends):
+        raise NotEnclosed("a series was cut short")
     outer = arb_series([ends[0][k].union(ends[1][k]) for k in range(z.prec)], prec=z.prec)
     return outer(arb_series([0, *z.coeffs()[1:]], prec=z.prec))

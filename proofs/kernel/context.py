@@ -40,6 +40,7 @@ from proofs.kernel.terms import (
     rebind,
     reindex,
     substitute,
+    subterms,
     variable,
 )
 
@@ -58,19 +59,31 @@ def context_of(
     return Context(facts, data, sizes)
 
 
+def _index_facts(data: Iterable[DataFact], index: str, size: Term) -> list[Fact]:
+    known = [(reindex(term, name, index), signs) for name, term, signs in data]
+    return [*known, (variable(index) - 1, NONNEGATIVE), (size - variable(index), NONNEGATIVE)]
+
+
 class Context:
     def __init__(self, facts: tuple[Fact, ...], data: tuple[DataFact, ...], sizes: frozenset[str]) -> None:
         self.facts, self.data, self.sizes = facts, data, sizes
         self._forms = [(linear_form(term), signs) for term, signs in facts]
         self._intervals: dict[Term, Interval] = {}
         self._box: dict[Term, Interval] = {}
+        self._is_settled = False
         with ctx.workprec(PRECISION):
             for _ in range(1 + any(len(form) > 2 or (len(form) == 2 and ONE not in form) for form, _ in self._forms)):
                 self._narrow()
+        # The atoms of facts depend on one another. Settling them in one order keeps every later answer
+        # independent of what was asked before, so a certificate means the same in every process.
+        for form, _ in self._forms:
+            for atom in form:
+                self.interval(atom)
+        self._is_settled = True
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset[str]().union(*[fact[-2].free for fact in (*self.facts, *self.data)])
+        return frozenset[str]().union(*[term.free for term, _ in self.facts], *[term.free for _, term, _ in self.data])
 
     @cached_property
     def is_empty(self) -> bool:
@@ -120,8 +133,7 @@ class Context:
 
     def at_index(self, index: str, size: Term) -> Context:
         """With `index`, a fresh name, anywhere from 1 to `size`."""
-        known = [(reindex(term, name, index), signs) for name, term, signs in self.data]
-        return self.assuming([*known, (variable(index) - 1, NONNEGATIVE), (size - variable(index), NONNEGATIVE)])
+        return self.assuming(_index_facts(self.data, index, size))
 
     def signs(self, term: Term) -> int:
         return self.interval(term).signs
@@ -136,9 +148,11 @@ class Context:
                 found = self._by_structure(term)
                 if term in self._box:
                     found = found.meet(self._box[term])
-                self._intervals[term] = found
+                if not self._is_settled:
+                    self._intervals[term] = found
                 if found.signs not in (POSITIVE, NEGATIVE, NIL) and (signs := self._by_facts(term)) != ANY:
-                    found = self._intervals[term] = found.meet(Interval.having(signs))
+                    found = found.meet(Interval.having(signs))
+                self._intervals[term] = found
         return found
 
     def _narrow(self) -> None:
@@ -176,14 +190,25 @@ class Context:
         if op == "pow":
             return self._of_power(*args)
         if op in OVER_DATA and args[2] is ONE and args[3].op == "var":
-            body, index, _, size = self.opened(term).args
-            signs = self.at_index(index.value, size).signs(body)
+            body, index = self.opened(term).args[:2]
+            signs = self._for_terms_of(term, index.value).signs(body)
             if op == "prod":
                 return Interval.having(signs | negated(signs) if signs & NEGATIVE else signs)
             return Interval.having(plus(signs, signs))
         if op == "polygamma":
             return self._of_polygamma(int(args[0].value), self.interval(args[1]))
         return self._of_function(op, args[0]) if op in FUNCTIONS else Interval()
+
+    def _for_terms_of(self, binder: Term, index: str) -> Context:
+        """At an index of the sum, without the facts about sums not inside it, which would lead back to it."""
+        inner = set(subterms(binder.args[0]))
+
+        def is_below(term: Term) -> bool:
+            return not term.ops & OVER_DATA or all(node in inner for node in subterms(term) if node.op in OVER_DATA)
+
+        facts = tuple(fact for fact in self.facts if is_below(fact[0]))
+        data = tuple(fact for fact in self.data if is_below(fact[1]))
+        return context_of((*facts, *_index_facts(data, index, binder.args[3])), data, self.sizes)
 
     @staticmethod
     def _of_operation(op: str, parts: list[Interval]) -> Interval:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from proofs.kernel.context import Context, Fact, context_of
+from proofs.kernel.context import Context, Fact
 from proofs.kernel.derivatives import differentiated
 from proofs.kernel.errors import Rejected, require
 from proofs.kernel.functions import FUNCTIONS, NO_POLE, formula
@@ -48,17 +48,20 @@ def _smoothness(node: Term) -> list[Fact]:
     return [(term, signs & NONZERO) for term, signs in own_conditions(node)]
 
 
-def may_be_whole(node: Term) -> bool:
-    """A power whose constant exponent could be a whole number that is not written as one."""
-    if node.op != "pow" or node.args[1].free or node.args[1].rational is not None:
+def may_be_whole(context: Context, node: Term) -> bool:
+    """A power that may have a value at a negative base: its exponent, a constant once the sample sizes are
+    known, could be a whole number that is not written as one."""
+    if node.op != "pow" or node.args[1].free - context.sizes or node.args[1].rational is not None:
         return False
-    span = context_of().interval(node.args[1])
+    if context.shows(node.args[0], POSITIVE):
+        return False
+    span = context.interval(node.args[1])
     return not span.is_bounded or span.low.union(span.high).contains_integer()
 
 
-def has_exact_requirements(term: Term) -> bool:
+def has_exact_requirements(context: Context, term: Term) -> bool:
     """Whether the term is undefined wherever one of its requirements fails."""
-    return not term.ops & CALCULUS and not any(map(may_be_whole, subterms(term)))
+    return not term.ops & CALCULUS and not any(may_be_whole(context, node) for node in subterms(term))
 
 
 def requirements(context: Context, term: Term, smooth: frozenset[str] = frozenset()) -> list[tuple[Context, Fact]]:

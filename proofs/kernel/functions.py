@@ -8,11 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import factorial, inf
 
-from flint import acb, arb, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from proofs.kernel.parser import parse_end
 from proofs.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE
 from proofs.kernel.terms import Term, substitute
+
+MAX_GAMMA_BITS = 16_384
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,16 @@ class Function:
 def _erfc(z: arb) -> arb:
     # Arb loses all relative accuracy on a large inexact ball, and erfc is monotone.
     return z.erfc() if abs(z) < 100 else z.lower().erfc().union(z.upper().erfc())
+
+
+def _capped(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
+    """Arb cannot be interrupted, and needs minutes for the gamma family at the highest precisions."""
+
+    def ball(z: arb) -> arb:
+        with ctx.workprec(min(ctx.prec, MAX_GAMMA_BITS)):
+            return function(z)
+
+    return ball
 
 
 def _normal_density(z: arb) -> arb:
@@ -90,9 +102,13 @@ FUNCTIONS = {
     ),
     "erf": _odd("7.2", "2*exp(-z^2)/sqrt(pi)", arb.erf, "2*Phi(sqrt(2)*z) - 1", bound=1),
     "erfc": Function("7.2", "-2*exp(-z^2)/sqrt(pi)", _erfc, None, "2*Phi(-sqrt(2)*z)", -1, (0, 2), symmetry=(0, 2)),
-    "gamma": Function("5.2", "gamma(z)*digamma(z)", arb.gamma, NO_POLE, values=(("1", "1"), ("1/2", "sqrt(pi)"))),
-    "loggamma": Function("5.2", "digamma(z)", arb.lgamma, ("z", POSITIVE), values=(("1", "0"), ("1/2", "log(pi)/2"))),
-    "digamma": Function("5.2", "polygamma(1, z)", arb.digamma, NO_POLE, "polygamma(0, z)"),
+    "gamma": Function(
+        "5.2", "gamma(z)*digamma(z)", _capped(arb.gamma), NO_POLE, values=(("1", "1"), ("1/2", "sqrt(pi)"))
+    ),
+    "loggamma": Function(
+        "5.2", "digamma(z)", _capped(arb.lgamma), ("z", POSITIVE), values=(("1", "0"), ("1/2", "log(pi)/2"))
+    ),
+    "digamma": Function("5.2", "polygamma(1, z)", _capped(arb.digamma), NO_POLE, "polygamma(0, z)"),
 }
 
 # DLMF 5.4.12, 5.4.13, 5.15.2 and 5.15.3, by order.
@@ -111,7 +127,10 @@ def formula(text: str, argument: Term) -> Term:
 
 
 def polygamma_ball(order: int, z: arb) -> arb:
-    return acb(z).polygamma(order).real if order else z.digamma()
+    if order == 0:
+        return FUNCTIONS["digamma"].ball(z)
+    # Arb walks from a negative argument to a positive one in steps of 1.
+    return _capped(lambda z: acb(z).polygamma(order).real)(z) if z > -100_000 else arb.nan()
 
 
 def polygamma_step(order: int) -> int:

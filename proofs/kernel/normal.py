@@ -16,7 +16,7 @@ from proofs.kernel.atoms import Plan, Restart
 from proofs.kernel.context import Context
 from proofs.kernel.errors import Rejected, TooLarge
 from proofs.kernel.functions import FUNCTIONS, formula
-from proofs.kernel.ratios import MAX_POWER, Ratio, Value, is_zero, power
+from proofs.kernel.ratios import MAX_POWER, Ratio, Value, factored, is_zero, power
 from proofs.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE
 from proofs.kernel.special import Special
 from proofs.kernel.terms import ONE, OVER_DATA, Term, apply, fresh_name, rebind, variable
@@ -151,7 +151,7 @@ class Field(Special):
         top, bottom = self.ring.parts(body)
         varying = {place for place in self.atoms if self._varies(place, index)}
         inside = self.ring.one
-        for factor, k in bottom.factor()[1]:
+        for factor, k in factored(bottom)[1]:
             if any(factor.degrees()[place] for place in varying):
                 inside *= factor**k
         groups: dict[tuple[int, ...], Value] = {}

@@ -18,6 +18,7 @@ MAX_LENGTH = 200_000
 MAX_NESTING = 100
 MAX_ORDER = 50
 MAX_DECIMAL_EXPONENT = 1_000_000
+MAX_TOTAL_BITS = 40_000_000
 
 UNARY = frozenset(
     "exp log sqrt abs sin cos tan asin atan sinh cosh tanh asinh atanh "
@@ -32,7 +33,7 @@ _SPELLINGS = {"==": "=", "**": "^", "≤": "<=", "≥": ">=", "≠": "!=", "\u22
 _SPELLINGS |= {"\u00d7": "*", "·": "*", "⇔": "<=>", "⇒": "=>", "⟺": "<=>", "⟹": "=>"}
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
-    r"|(?P<name>[A-Za-z\u0391-\u03c9\u03d5\u00b5][A-Za-z0-9_]*)|<=>|=>|[<>=!]=|\*\*|\S"
+    r"|(?P<name>[A-Za-z\u0391-\u03a1\u03a3-\u03a9\u03b1-\u03c9\u03d5\u00b5][A-Za-z0-9_]*)|<=>|=>|[<>=!]=|\*\*|\S"
 )
 _T = TypeVar("_T")
 NO_FUNCTIONS: Mapping[str, int] = {}
@@ -64,7 +65,7 @@ def parse_end(text: str) -> Term:
 def _spelled(word: str, kind: str | None) -> str:
     if kind != "name" or word.isascii():
         return _SPELLINGS.get(word, word)
-    described = unicodedata.name(unicodedata.normalize("NFKC", word[0]), "?")
+    described = unicodedata.name(unicodedata.normalize("NFKC", word[0]))
     letter = described.split()[-1].lower().replace("lamda", "lambda")
     return (letter.capitalize() if "CAPITAL" in described else letter) + word[1:]
 
@@ -73,7 +74,7 @@ class _Parser:
     def __init__(self, text: str, functions: Mapping[str, int]) -> None:
         if len(text) > MAX_LENGTH:
             raise ClaimError(f"the text is longer than {MAX_LENGTH:,} characters", text, MAX_LENGTH)
-        self.text, self.functions, self.at, self.depth = text, functions, 0, 0
+        self.text, self.functions, self.at, self.depth, self.bits = text, functions, 0, 0, 0
         self.tokens = [(_spelled(m[0], m.lastgroup), m.lastgroup, m.start()) for m in _TOKEN.finditer(text)]
         self.tokens.append(("", None, len(text)))
 
@@ -148,6 +149,9 @@ class _Parser:
             del terms[-1], operators[-1]
         if is_condition and operators and (terms[0], operators[0]) in ((MINUS_INFINITY, "<"), (INFINITY, ">")):
             del terms[0], operators[0], starts[0]
+        if not operators and terms[0].op != "var":
+            # `log(x) < oo` still says that log(x) has a value.
+            terms, operators = terms * 2, ["="]
         for place, term in enumerate(terms):
             is_limit = operators == ["="] and terms[1 - place].op == "limit" and not is_condition
             if is_infinite(term) and not is_limit:
@@ -165,11 +169,11 @@ class _Parser:
         return self.finite()
 
     def finite(self) -> Term:
-        terms = [self.signed(self.product)]
+        start, terms = self.at, [self.signed(self.product)]
         while sign := self.take("+", "-"):
             term = self.signed(self.product)
             terms.append(-term if sign == "-" else term)
-        return Term("add", tuple(terms)) if terms[1:] else terms[0]
+        return self.storable(Term("add", tuple(terms)), start) if terms[1:] else terms[0]
 
     def signed(self, read: Callable[[], Term]) -> Term:
         negative = False
@@ -196,9 +200,11 @@ class _Parser:
 
     def storable(self, term: Term, start: int) -> Term:
         try:
-            _ = term.rational
+            self.bits += (term.rational or fmpq(0)).height_bits()
         except TooLarge as error:
             self.fail(str(error), start)
+        if self.bits > MAX_TOTAL_BITS:
+            self.fail("the numbers have more than twelve million digits in all", start)
         return term
 
     def atom(self) -> Term:
@@ -213,7 +219,7 @@ class _Parser:
             self.fail(f"expected a number, a name or '(', found {repr(word) if word else 'the end of the text'}")
         self.at += 1
         if kind == "number":
-            return self.decimal(word, start)
+            return self.storable(self.decimal(word, start), start)
         if self.take("("):
             return self.call(word, start)
         return Term(word) if word in CONSTANTS else variable(word)

@@ -10,6 +10,7 @@ from proofs.kernel.signs import ANY, NIL, NONNEGATIVE, POSITIVE, signs_of, times
 from proofs.kernel.terms import ONE, Term, scaled, total
 
 MAX_DEGREE = 60
+MAX_BITS = 20_000
 # Rational multiples of terms that are not sums; the key ONE holds the constant.
 LinearForm = dict[Term, fmpq]
 
@@ -49,22 +50,27 @@ def term_of(form: LinearForm) -> Term:
 
 @lru_cache(maxsize=16384)
 def as_polynomial(term: Term) -> fmpq_poly | None:
-    """The term as a polynomial of modest degree, if it is one. It must have at most one variable."""
+    """The term as a polynomial of modest size, if it is one. It must have at most one variable."""
     if term.rational is not None:
-        return fmpq_poly([term.rational])
+        return fmpq_poly([term.rational]) if term.rational.height_bits() <= MAX_BITS else None
     if term.op == "var":
         return fmpq_poly([0, 1])
     if term.op == "pow":
         base, power = as_polynomial(term.args[0]), term.args[1].rational
         if base is None or power is None or power.q != 1 or not 0 <= power * max(1, base.degree()) <= MAX_DEGREE:
             return None
-        return base ** int(power.p)
+        return base ** int(power.p) if _height(base) * power <= MAX_BITS else None
     if term.op not in ("add", "mul", "neg"):
         return None
     parts = [part for arg in term.args if (part := as_polynomial(arg)) is not None]
     if len(parts) < len(term.args) or (term.op == "mul" and sum(part.degree() for part in parts) > MAX_DEGREE):
         return None
-    return -parts[0] if term.op == "neg" else reduce(add if term.op == "add" else mul, parts)
+    result = -parts[0] if term.op == "neg" else reduce(add if term.op == "add" else mul, parts)
+    return result if _height(result) * result.degree() ** 2 <= 100 * MAX_BITS else None
+
+
+def _height(polynomial: fmpq_poly) -> int:
+    return polynomial.numer().height_bits() + polynomial.denom().bit_length()
 
 
 def polynomial_signs(polynomial: fmpq_poly, low: fmpq | None, high: fmpq | None) -> int:

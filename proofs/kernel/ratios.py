@@ -15,6 +15,28 @@ from proofs.kernel.terms import require_storable
 
 MAX_MONOMIALS = 60_000
 MAX_POWER = 2_000
+# FLINT cannot be interrupted, so nothing is handed to it that would take more than a second or so.
+MAX_DEGREE = 5_000
+MAX_FACTORED_DEGREE = 300
+MAX_FACTORED_BITS = 50_000
+
+
+def _height(polynomial: fmpq_mpoly) -> int:
+    return max((coefficient.height_bits() for coefficient in polynomial.coeffs()), default=0)
+
+
+def _common_factor(left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
+    is_large = min(left.total_degree(), right.total_degree()) > MAX_FACTORED_DEGREE
+    return left.gcd(right.term_content() if is_large else right)
+
+
+def factored(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """A constant and powers whose product is the polynomial. They are irreducible unless it is very large."""
+    if polynomial.total_degree() <= MAX_FACTORED_DEGREE and _height(polynomial) <= MAX_FACTORED_BITS:
+        return polynomial.factor()
+    content = polynomial.term_content()
+    (constant, factors), rest = content.factor(), polynomial / content
+    return (constant * rest.leading_coefficient(), factors) if rest.is_constant() else (constant, [*factors, (rest, 1)])
 
 
 class Ring:
@@ -30,6 +52,8 @@ class Ring:
         return Ratio(self, self.polynomials.gen(place), self.one)
 
     def multiply(self, left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
+        if left.total_degree() + right.total_degree() > MAX_DEGREE:
+            raise TooLarge("a polynomial has too high a degree")
         if len(left) * len(right) > 100 * MAX_MONOMIALS or len(result := left * right) > MAX_MONOMIALS:
             raise TooLarge("a polynomial has too many terms")
         return result
@@ -48,7 +72,7 @@ class Ring:
         if bottom is not None and not bottom.is_one():
             bottom = self.reduce(bottom)
             require(not bottom.is_zero(), "a denominator is identically 0")
-            common = top.gcd(bottom) * bottom.leading_coefficient()
+            common = _common_factor(top, bottom) * bottom.leading_coefficient()
             top, bottom = top / common, bottom / common
             if not bottom.is_one():
                 return Ratio(self, top, bottom)
@@ -72,7 +96,7 @@ class Ratio:
             return Ratio(ring, self.top + self.bottom * other, self.bottom)
         if self.bottom == other.bottom:
             return ring.ratio(self.top + other.top, self.bottom)
-        common = self.bottom.gcd(other.bottom)
+        common = _common_factor(self.bottom, other.bottom)
         left, right = other.bottom / common, self.bottom / common
         top = ring.multiply(self.top, left) + ring.multiply(other.top, right)
         return ring.ratio(top, ring.multiply(self.bottom, left))
@@ -106,8 +130,8 @@ class Ratio:
         return [place for place, (above, below) in enumerate(degrees) if above > 0 or below > 0]
 
     def factors(self) -> tuple[fmpq, list[tuple[Ratio, int]]]:
-        """A constant and irreducible polynomials with their powers, whose product is the value."""
-        (above, top), (below, bottom) = self.top.factor(), self.bottom.factor()
+        """A constant and polynomials with their powers, whose product is the value."""
+        (above, top), (below, bottom) = factored(self.top), factored(self.bottom)
         signed = [(p, int(k)) for p, k in top] + [(p, -int(k)) for p, k in bottom]
         return above / below, [(Ratio(self.ring, p, self.ring.one), k) for p, k in signed]
 
@@ -133,6 +157,8 @@ def power(value: Value, exponent: int) -> Value:
         return value ** (exponent if abs(value) not in (0, 1) or not exponent else 2 - exponent % 2)
     if abs(exponent) > MAX_POWER:
         raise TooLarge("a power is too high to multiply out")
+    if abs(exponent) > 2:
+        require_storable(max(_height(value.top), _height(value.bottom)) * exponent**2 // 8)
     result, factor = fmpq(1), 1 / value if exponent < 0 else value
     for digit in bin(abs(exponent))[2:]:
         result = result * result * factor if digit == "1" else result * result

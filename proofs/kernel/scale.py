@@ -142,6 +142,7 @@ class Scale:
         if monomial not in self._suprema:
             # The terms that grow are charged to the first, and each falling one is least at the radius.
             (first, lead), *others = [(base, self.ball(c)) for base, c in monomial.parts]
+            require(all(c < 0 or c > 0 for _, c in others), "the sign of an exponent is not known")
             exponent = arb(0)
             for base, c in others:
                 if c < 0:

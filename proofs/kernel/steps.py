@@ -25,7 +25,7 @@ def field(step: Any, key: str, kind: type) -> Any:
 def end(step: Any, key: str) -> Term:
     """A term, `oo` or `-oo`."""
     if isinstance(step, Mapping) and isinstance(step.get(key), Term):
-        return step[key]  # type: ignore[no-any-return]
+        return step[key]
     try:
         return parse_end(field(step, key, str))
     except InputError as error:

@@ -51,7 +51,7 @@ class Term:
         key = (op, args, (value.p, value.q) if op == "num" else value)
         self = _interned.get(key)
         if self is None:
-            self = _interned[key] = super().__new__(cls)
+            self = super().__new__(cls)
             self.op, self.args, self.value = op, args, value
             names = [arg.free for arg in args]
             if op in BINDERS:
@@ -59,6 +59,8 @@ class Term:
             self.free = frozenset([value] if op == "var" else ()).union(*names)
             self.ops = frozenset([op]).union(*[arg.ops for arg in args])
             self.size = 1 + sum([arg.size for arg in args])
+            # Last, so that a time limit cannot leave half a term behind.
+            self = _interned.setdefault(key, self)
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -87,6 +89,7 @@ class Term:
             return None
         first, last = values[0], values[-1]
         if self.op == "add":
+            require_storable(sum(denominator.bit_length() for denominator in {value.q for value in values}) // 2)
             return sum(values, fmpq(0))
         if self.op == "mul":
             require_storable(sum(value.height_bits() for value in values))
@@ -231,11 +234,9 @@ def reindex(body: Term, index: str, new: str) -> Term:
 def rebind(binder: Term, name: str) -> Term:
     """The same binder over a variable called `name`, which must be fresh for its body."""
     body, old, *rest = binder.args
-    if binder.op in OVER_DATA:
-        body = reindex(body, old.value, name)
-    else:
-        body = substitute(body, {old.value: variable(name)})
-    return Term(binder.op, (body, variable(name), *rest))
+    new = variable(name)
+    body = reindex(body, old.value, name) if binder.op in OVER_DATA else substitute(body, {old.value: new})
+    return Term(binder.op, (body, new, *rest))
 
 
 def substitute(term: Term, mapping: Mapping[str, Term]) -> Term:
@@ -266,18 +267,31 @@ def substitute(term: Term, mapping: Mapping[str, Term]) -> Term:
 
 
 def replace(term: Term, mapping: Mapping[Term, Term]) -> Term:
-    """Replace whole subterms, except in the body of a binder, where names mean something else."""
+    """Replace whole subterms, except in the body of a binder, where names mean something else.
+
+    As with `plug`, a power's domain does not grow.
+    """
     done = dict(mapping)
     for node in subterms(term, into_binders=False):
         if node not in done:
             kept = 2 if node.op in BINDERS else 0
             args = (*node.args[:kept], *[done[arg] for arg in node.args[kept:]])
-            done[node] = Term(node.op, args, node.value)
+            is_exposed = node.op == "pow" and args[1] is not node.args[1]
+            done[node] = _real_power(*args) if is_exposed else Term(node.op, args, node.value)
     return done[term]
 
 
 def is_whole(term: Term) -> bool:
     return term.rational is not None and term.rational.q == 1
+
+
+def _real_power(base: Term, exponent: Term) -> Term:
+    """The power, with no value at a negative base even if the exponent has turned out to be whole."""
+    if not is_whole(exponent) or (base.rational or 0) > 0:
+        return base**exponent
+    if (exponent.rational or 0) > 0:
+        return apply("sqrt", base) ** (TWO * exponent)
+    return apply("exp", exponent * apply("log", base))
 
 
 def plug(term: Term, mapping: Mapping[str, Term]) -> Term:
@@ -286,14 +300,8 @@ def plug(term: Term, mapping: Mapping[str, Term]) -> Term:
         return substitute(term, mapping)
 
     def restore(node: Term) -> Term:
-        if node.op != "pow" or node.args[1].op != "mark":
-            return node
-        base, (exponent,) = node.args[0], node.args[1].args
-        if not is_whole(exponent) or (base.rational or 0) > 0:
-            return base**exponent
-        if (exponent.rational or 0) > 0:
-            return apply("sqrt", base) ** (TWO * exponent)
-        return apply("exp", exponent * apply("log", base))
+        is_marked = node.op == "pow" and node.args[1].op == "mark"
+        return _real_power(node.args[0], *node.args[1].args) if is_marked else node
 
     def mark(node: Term) -> Term:
         return node.args[0] ** Term("mark", node.args[1:]) if node.op == "pow" and node.args[1].free else node

@@ -17,7 +17,7 @@ from proofs.kernel.signs import ANY, NEGATIVE, NIL, negated, plus, raised, signs
 from proofs.kernel.steps import Step
 from proofs.kernel.terms import ONE, OVER_DATA, Term, is_whole, plug, substitute, variable
 
-MAX_BITS = 4_200_000
+MAX_BITS = 65_536
 
 
 def evident(goal: Goal, step: Step) -> list[Goal]:

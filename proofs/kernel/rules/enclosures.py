@@ -58,6 +58,7 @@ def _within(names: tuple[str, ...], box: Iterable[tuple[fmpq, fmpq]]) -> list[Fa
 
 def halves(box: Box, axis: int) -> list[Box]:
     low, high = box[axis]
+    require(low.height_bits() + high.height_bits() <= 4 * MAX_BITS, "the ends of a piece have too many digits")
     return [(*box[:axis], side, *box[axis + 1 :]) for side in ((low, (low + high) / 2), ((low + high) / 2, high))]
 
 

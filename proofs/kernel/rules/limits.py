@@ -42,7 +42,7 @@ def side_limits(context: Context, node: Term, order: int) -> tuple[list[Goal], d
     require(all(inner is known or x.value not in fact[0].free for inner, fact in needs), "a sum may be undefined")
     premises += [Sign(inner, *fact) for inner, fact in needs if inner is not known]
     facts = [fact for inner, fact in needs if inner is known]
-    is_exact = has_exact_requirements(body)
+    is_exact = has_exact_requirements(known, body)
 
     def from_side(side: int, field: Field) -> Term | None:
         expansion = Expansion(field, x.value, point, side, order)
@@ -100,7 +100,7 @@ def part(goal: Undefined, step: Step) -> list[Goal]:
 def domain(goal: Undefined, step: Step) -> list[Goal]:
     """The outermost operation is applied outside its domain."""
     conditions = own_conditions(goal.term)
-    require(conditions and not may_be_whole(goal.term), "the operation is defined everywhere")
+    require(conditions and not may_be_whole(goal.context, goal.term), "the operation is defined everywhere")
     term, signs = conditions[steps.whole(step, "condition", 0, len(conditions) - 1)]
     return [holds(goal.context, term, OPERATOR_OF[ANY & ~signs], ZERO)]
 

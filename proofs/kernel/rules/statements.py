@@ -16,7 +16,7 @@ def open_up(goal: Holds, step: Step) -> list[Goal]:
     """Every term is defined, and every link has its sign: under an arrow, given the links of the other side."""
     premises, known = established(goal.context, goal.terms)
     sides = [link_facts(chain) for chain in goal.relations]
-    directions = [([], sides[0])] if not goal.arrow else [sides] if goal.arrow == "=>" else [sides, sides[::-1]]
+    directions = [[[], sides[0]]] if not goal.arrow else [sides] if goal.arrow == "=>" else [sides, sides[::-1]]
     return premises + [Sign(known.assuming(given), *fact) for given, wanted in directions for fact in wanted]
 
 

@@ -31,6 +31,7 @@ def theorem(goal: Theorem, step: Step) -> list[Goal]:
     """
     (f, x, *_, low, high), context = goal.arguments, goal.context
     require(x.value not in context.names, f"a condition mentions {x}")
+    require(not any(x.value in term.free for term in goal.arguments[2:]), f"an end or the rate depends on {x}")
     premises, inside = over(context, low, x, high)
     slope = apply("diff", f, x, x, 1)
     crossing = slope if goal.name == "unique_maximum" else f - x

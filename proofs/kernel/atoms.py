@@ -62,6 +62,7 @@ class Atoms:
         self.context, self.plan, self.ring = context, plan, Ring(plan.size)
         self.atoms: dict[int, Atom] = {}
         self._by_term: dict[Term, Atom] = {}
+        self._powers: dict[tuple[int, int], Term] = {}
 
     def atom(self, term: Term, op: str = "", argument: Value = None, detail: int = 0) -> Ratio:
         found = self._by_term.get(term)
@@ -148,14 +149,21 @@ class Atoms:
 
     def _polynomial(self, polynomial: fmpq_mpoly) -> Term:
         monomials = []
+        places = [place for place, degree in enumerate(polynomial.degrees()) if degree > 0]
+        # Constants are written first, then variables, then functions.
+        places.sort(key=lambda place: (bool(self.atoms[place].term.free), self.atoms[place].term.op != "var"))
         for exponents, coefficient in polynomial.terms():
-            powers = [self._power(self.atoms[place], int(k)) for place, k in enumerate(exponents) if k]
-            powers.sort(key=lambda term: (bool(term.free), not term.ops <= {"var", "num", "pow"}))
+            powers = [self._power(place, int(exponents[place])) for place in places if exponents[place]]
             monomials.append(scaled(coefficient, product(powers)))
         first = next((k for k, monomial in enumerate(monomials) if monomial.op != "neg"), 0)
         return total([*monomials[first : first + 1], *monomials[:first], *monomials[first + 1 :]])
 
-    def _power(self, atom: Atom, exponent: int) -> Term:
+    def _power(self, place: int, exponent: int) -> Term:
+        if (place, exponent) not in self._powers:
+            self._powers[place, exponent] = self._written_power(self.atoms[place], exponent)
+        return self._powers[place, exponent]
+
+    def _written_power(self, atom: Atom, exponent: int) -> Term:
         if exponent == 1:
             return atom.term
         if atom.op == "exp" and atom.term.op == "exp":

@@ -13,7 +13,19 @@ from proofs.kernel.context import PRECISION, context_of
 from proofs.kernel.errors import require
 from proofs.kernel.goals import Goal, Holds, Sign, Theorem, Undefined
 from proofs.kernel.points import at_point, context_for, require_plain_sums
-from proofs.kernel.rules import algebra, calculus, enclosures, integrals, limits, monotone, statements, theorems
+from proofs.kernel.rules import (
+    algebra,
+    calculus,
+    enclosures,
+    formulas,
+    integrals,
+    limits,
+    monotone,
+    periodic,
+    quadrature,
+    statements,
+    theorems,
+)
 from proofs.kernel.signs import ANY, OPERATOR_OF, SIGNS_OF
 from proofs.kernel.steps import Step
 from proofs.kernel.terms import is_infinite, unrolled
@@ -33,15 +45,20 @@ RULES: dict[str, tuple[Any, Callable[[Any, Step], list[Goal]]]] = {
     "termwise": (Sign, algebra.termwise),
     "monotone": (Sign, monotone.monotone),
     "compare": (Sign, monotone.compare),
+    "formula": (Sign, formulas.apply_formula),
+    "periodic": (Sign, periodic.periodic),
     "cover": (Sign, enclosures.cover),
     "expand": (Sign, enclosures.expand),
     "open": (Holds, statements.open_up),
     "rewriting": (Holds, statements.rewriting),
     "evaluate": (Holds, calculus.evaluate),
+    "estimate": (Holds, quadrature.estimate),
+    "dominated": (Holds, quadrature.dominated),
     "infinite_limit": (Holds, limits.infinite_limit),
     "part": (Undefined, limits.part),
     "domain": (Undefined, limits.domain),
     "no_limit": (Undefined, limits.no_limit),
+    "oscillates": (Undefined, periodic.oscillates),
     "no_derivative": (Undefined, limits.no_derivative),
     "diverges": (Undefined, integrals.diverges),
     "theorem": (Theorem, theorems.theorem),

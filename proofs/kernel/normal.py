@@ -17,7 +17,7 @@ from proofs.kernel.context import Context
 from proofs.kernel.errors import Rejected, TooLarge
 from proofs.kernel.functions import FUNCTIONS, formula
 from proofs.kernel.ratios import MAX_POWER, Ratio, Value, factored, is_zero, power
-from proofs.kernel.signs import NONNEGATIVE, NONZERO, POSITIVE
+from proofs.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from proofs.kernel.special import Special
 from proofs.kernel.terms import ONE, OVER_DATA, Term, apply, fresh_name, rebind, variable
 
@@ -135,9 +135,23 @@ class Field(Special):
                 return self._sum(self.of(body), index, size)
             if self.signs(self.of(body)) == POSITIVE:
                 return self.exp(self._sum(self.of(apply("log", body)), index, size))
-            return self.atom(self._binder("prod", self.of(body), index, size))
+            return self._product(self.of(body), index, size)
         finally:
             self.context = outer
+
+    def _product(self, body: Value, index: str, size: Term) -> Value:
+        """Factor by factor. The product of a positive one is the exponential of a sum."""
+        constant, factors = self.signed_factors(body)
+        if constant == 0:
+            return constant
+        factors += [(fmpq(-1), 1, NEGATIVE)] * (constant < 0) + [(abs(constant), 1, POSITIVE)]
+        products = [
+            (self.exp(self._sum(self.log(p), index, size)), k)
+            if signs == POSITIVE
+            else (self.atom(self._binder("prod", p, index, size)), k)
+            for p, k, signs in factors
+        ]
+        return self.multiplied(products)
 
     def _binder(self, op: str, body: Value, index: str, size: Term) -> Term:
         term = Term(op, (self.term(body), variable(index), ONE, size))

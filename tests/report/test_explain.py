@@ -82,7 +82,7 @@ def displayed_identities(result):
             if (
                 words.endswith(("Let ", "where ", "and "))
                 and left.op == "call"
-                and left.value not in notation.functions
+                and left.value not in notation.arities
             ):
                 if "'" not in left.value and all(arg.op == "var" for arg in left.args) and left.free >= right.free:
                     for order in range(5):

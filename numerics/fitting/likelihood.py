@@ -60,7 +60,10 @@ def replicated_rows(counts: Values) -> Rows:
 
 @dataclass(slots=True)
 class Group:
-    """Rows of one kind: "exact" at, "above" or "below" `values`, or "between" `values` and `upper`."""
+    """Rows of one kind: "exact" at, "above" or "below" `values`, "between" `values` and `upper`, or "latent".
+
+    The values of latent rows are exact values of y.
+    """
 
     kind: str
     values: Values

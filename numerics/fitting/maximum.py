@@ -142,7 +142,9 @@ class Problem:
         if not np.isfinite(old.loglik):
             return True
         if new.confirmed == old.confirmed:
-            return new.loglik > old.loglik + 1e-7
+            # On a level ridge, the climb that drifted least shows best that nothing is still rising.
+            is_nearer = not new.confirmed and len(new.path) < len(old.path)
+            return new.loglik > old.loglik + (-1e-9 if is_nearer else 1e-7)
         top, runaway = (new, old) if new.confirmed else (old, new)
         # Far out, a value may be high through rounding alone, which the tiniest moves reveal.
         nearby = [self.objective([(1 + k * 1e-14) * value for value in runaway.point])[0] for k in range(-4, 5)]

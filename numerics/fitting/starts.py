@@ -76,7 +76,7 @@ def starts(law: Law, sample: Sample) -> Iterator[Point]:
     yield from near(centre, max(np.ptp(y), spread))
     deciles = np.quantile(y, np.linspace(0.1, 0.9, 9), weights=weights, method="inverted_cdf")
     core = (deciles[6] - deciles[2]) or spread
-    yield from near(deciles[4], core, how_many=law.size)
+    yield from near(deciles[4], core, how_many=law.size + 2)
     if not is_log_concave(law):
         for decile in np.unique(deciles):
             yield from near(decile, core / 4)

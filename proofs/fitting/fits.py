@@ -69,7 +69,8 @@ def fit(
     }
     columns = _columns(data, {role: given for role, given in roles.items() if given is not None}, decimal)
     sample = as_sample(columns, setting, scheme)
-    declared = scheme if "value" in columns.values and "entry" not in columns.values else None
+    is_whole_story = "value" in columns.values and "entry" not in columns.values and not np.ndim(scheme.censor_right)
+    declared = scheme if is_whole_story else None
     equations = [*setting.model.constraints, *read_equations(constraints)]
     problem = Problem(setting.law, sample, vanishing(setting, equations), declared)
     if method == "counts":
@@ -118,7 +119,7 @@ def _columns(data: Any, roles: dict[str, Any], decimal: str | None) -> Columns:
 
 def _counts_only(sample: Sample, scheme: Scheme | None) -> Sample:
     """Forget each exact value, keeping only that it lay between the thresholds."""
-    if not scheme or np.ndim(scheme.censor_right) or (scheme.censor_left == -np.inf and scheme.censor_right == np.inf):
+    if not scheme or (scheme.censor_left == -np.inf and scheme.censor_right == np.inf):
         raise InputError("the method counts needs data censored at a fixed threshold")
     exact = sample.lower == sample.upper
     lower = np.where(exact, max(scheme.censor_left, scheme.truncate_left), sample.lower)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from numbers import Real
@@ -42,6 +43,14 @@ def as_number(name: str, value: Any) -> float:
         if not math.isfinite(number):
             raise InputError(f"expected a finite number, not {value}")
     return number
+
+
+def _times(given: Any) -> Any:
+    with suppress(TypeError, ValueError):
+        times = np.asarray(given, dtype=float)
+        if times.ndim == 1 and np.isfinite(times).all():
+            return times
+    raise InputError("censor_right takes a number, or a list of finite numbers")
 
 
 def as_level(level: float) -> float:
@@ -140,7 +149,7 @@ class Setting:
         thresholds: dict[str, Any] = {kind: evaluate(term, self.constants) for kind, term in self.model.scheme.items()}
         for kind, value in given.items():
             if kind == "censor_right" and value is not None and np.ndim(value):
-                thresholds[kind] = np.array([as_number(kind, time) for time in value])
+                thresholds[kind] = _times(value)
             elif value is not None:
                 thresholds[kind] = as_number(kind, value)
         if not thresholds:

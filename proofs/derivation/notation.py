@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from proofs.kernel.claims import Claim, Relation
-from proofs.kernel.terms import OVER_DATA, Term, indexed_by, reindex, subterms, variable
-from proofs.syntax.definitions import INDICES, Definiendum, Definition, Expansion, define
+from proofs.kernel.terms import OVER_DATA, Term, reindex, subterms, variable
+from proofs.syntax.definitions import INDICES, Definiendum, Definition, Expansion, define, split_index
 
 
 @dataclass(frozen=True)
@@ -16,33 +16,39 @@ class Notation:
     """Immutable, so a scope ends by going back to an earlier value. A definition keeps the meaning it had when made."""
 
     definitions: dict[str, Definition] = field(default_factory=dict)
-    assumed: tuple[Relation, ...] = ()
-
-    @cached_property
-    def arities(self) -> dict[str, int]:
-        """What the parser needs to know of the functions."""
-        return {name: len(found.parameters) for name, found in self.definitions.items() if found.parameters}
+    # What the parser needs to know of the functions.
+    arities: dict[str, int] = field(default_factory=dict)
+    # Each assumption with its place in the order, under the stem of each of its variables.
+    assumed: dict[str, dict[Relation, int]] = field(default_factory=dict)
+    assumptions: int = 0
 
     def letting(self, name: str, body: Term, parameters: Sequence[str] = ()) -> Notation:
         return self.defining(Definiendum(name, tuple(parameters)), body)
 
     def defining(self, left: Definiendum, body: Term | None) -> Notation:
         """With no body, every later use of the name is an error. What was assumed of the name stays assumed."""
-        defined = replace(self, definitions=self.definitions | {left.name: define(left, body, self.definitions)})
+        definitions = self.definitions | {left.name: define(left, body, self.definitions)}
+        defined = replace(self, definitions=definitions, arities=self.arities | {left.name: len(left.parameters)})
         if body is None:
             return defined
         name = variable(left.name)
         defined.expand(Term("call", tuple(map(variable, left.parameters)), left.name) if left.parameters else name)
         if left.parameters or left.name in self.definitions:
             return defined
-        assumed = (
-            chain.map(defined.expand) if left.name in variables(chain.terms) else chain for chain in self.assumed
-        )
-        return replace(defined, assumed=tuple(assumed))
+        about = [chain for chain in self.assumed.get(_stem(left.name), ()) if left.name in variables(chain.terms)]
+        return defined.assuming(about)
 
     def assuming(self, conditions: Sequence[Relation]) -> Notation:
-        added = (chain.map(self.expand) for chain in conditions)
-        return replace(self, assumed=tuple(dict.fromkeys((*self.assumed, *added))))
+        if not conditions:
+            return self
+        assumed = self.assumed.copy()
+        for rank, written in enumerate(conditions, self.assumptions):
+            for stem in map(_stem, variables(written.terms)):
+                assumed[stem] = {chain: at for chain, at in assumed.get(stem, {}).items() if chain != written}
+            chain = written.map(self.expand)
+            for stem in map(_stem, variables(chain.terms)):
+                assumed[stem] = assumed.get(stem, {}) | {chain: rank}
+        return replace(self, assumed=assumed, assumptions=self.assumptions + len(conditions))
 
     def expand(self, term: Term) -> Term:
         return Expansion(self.definitions)(term)
@@ -53,14 +59,20 @@ class Notation:
 
     def conditioned(self, claim: Claim) -> Claim:
         """An expanded claim under the assumptions that bear on its variables."""
-        used = variables(claim.all_terms)
-        candidates = dict.fromkeys(copy for chain in self.assumed for copy in _for_each_index(chain, used))
-        waiting = {chain: variables(chain.terms) for chain in candidates if chain not in claim.conditions}
-        if claim.theorem:  # its variable ranges over the interval that the statement gives
-            waiting = {chain: own for chain, own in waiting.items() if claim.arguments[1].value not in own}
-        while wider := {name for own in waiting.values() if used & own for name in own} - used:
-            used |= wider
-        return replace(claim, conditions=(*claim.conditions, *(chain for chain, own in waiting.items() if used & own)))
+        bearing: dict[Relation, int] = {}
+        # A theorem's variable ranges over the interval that its statement gives.
+        excluded = claim.arguments[1].value if claim.theorem else ""
+        waiting = sorted(used := variables(claim.all_terms))
+        while waiting:
+            name = waiting.pop()
+            for assumed, rank in self.assumed.get(_stem(name), {}).items():
+                chain = _at_index_of(name, assumed)
+                if name in (own := variables(chain.terms)) and excluded not in own and chain not in claim.conditions:
+                    bearing[chain] = rank
+                    waiting += sorted(own - used)
+                    used |= own
+        ordered = sorted(bearing, key=lambda chain: (bearing[chain], str(chain)))
+        return replace(claim, conditions=(*claim.conditions, *ordered))
 
 
 def variables(terms: Iterable[Term]) -> set[str]:
@@ -80,13 +92,15 @@ def _variables(term: Term) -> frozenset[str]:
     return term.free.union(*(node.bound - {node.args[1].value} for node in sums))
 
 
-def _for_each_index(chain: Relation, used: set[str]) -> Iterator[Relation]:
+def _stem(name: str) -> str:
+    return split_index(name)[0]
+
+
+def _at_index_of(name: str, chain: Relation) -> Relation:
     """What is assumed of x_i is assumed of x_j and x_2 too."""
-    yield chain
+    stem, wanted = split_index(name)
     names = frozenset[str]().union(*(term.free for term in chain.terms))
-    for index in sorted(INDICES):
-        stems = {name.rpartition("_")[0] for name in indexed_by(index, names)}
-        others = {other for stem, _, other in (name.rpartition("_") for name in used) if stem in stems} if stems else ()
-        for other in sorted(others):
-            if other in INDICES or (other.isdigit() and other != "0"):
-                yield Relation(tuple(reindex(term, index, other) for term in chain.terms), chain.operators)
+    index = next((index for index in sorted(INDICES) if f"{stem}_{index}" in names), None)
+    if not (wanted and index) or name in names:
+        return chain
+    return chain.map(lambda term: reindex(term, index, wanted))

@@ -82,7 +82,7 @@ class DisplayReader:
             yield self.bare_expression(sides[0])
             return
         defining = {at for at, sign in enumerate(signs) if sign in (DEFINES, DEFINES_RIGHT)}
-        if self.defines and "=" in signs and not defining:
+        if self.defines and "=" in signs and not defining and not self.is_known_derivative(sides[0]):
             defining.add(next(at for at, sign in enumerate(signs) if sign == "="))
         if signs[0] == EQUIVALENT and (self.defines or self.undefined_left(sides[0])):
             defining = {0}
@@ -95,6 +95,17 @@ class DisplayReader:
                 yield self.link(chain, at)
             else:
                 yield Omission(sign.place, "not checked", f"{sign} is not an exact relation")
+
+    def is_known_derivative(self, tokens: Tokens) -> bool:
+        """The score under the log-likelihood that a display defines is a step, not one more definition."""
+        if read_definiendum(tokens, self.scope.symbols):
+            return False
+        expand = Expansion(self.scope.notation.definitions)
+        try:
+            meaning = expand(read_side(tokens, self.context()))
+        except InputError:
+            return False
+        return "diff" in meaning.ops and "call" not in meaning.ops and not expand.unrelated
 
     def bare_expression(self, tokens: Tokens) -> Step | Omission:
         try:

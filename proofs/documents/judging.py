@@ -34,8 +34,6 @@ def judge(question: Question, timeout: float) -> Step:
         text = str(question.claim)
         draft = replace(draft, claim=text)
         step = _Trial(question, draft, started + timeout).decide(prove(text, timeout=timeout))
-    except RecursionError:
-        step = replace(draft, reason="with its definitions written out, this is nested too deeply")
     except InputError as error:
         step = replace(draft, reason=error.cause if isinstance(error, ClaimError) else str(error))
     return replace(step, seconds=monotonic() - started)

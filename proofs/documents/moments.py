@@ -29,7 +29,7 @@ from proofs.kernel.terms import (
     total,
     variable,
 )
-from proofs.syntax.definitions import INDICES, Unreadable
+from proofs.syntax.definitions import INDICES, Unreadable, split_index
 from proofs.syntax.latex.vocabulary import MOMENTS
 
 MAX_POWER = 8
@@ -58,12 +58,6 @@ _Polynomial = dict[_Monomial, Term]
 
 def has_moments(term: Term) -> bool:
     return "call" in term.ops and any(node.op == "call" and node.value in MOMENTS for node in subterms(term))
-
-
-def split_index(name: str) -> tuple[str, str]:
-    """`X_i` and `X_2` are observations of X; `X_bar` is a name of its own."""
-    stem, _, index = name.rpartition("_")
-    return (stem, index) if stem and (index in INDICES or index.isdigit()) else (name, "")
 
 
 class Moments:
@@ -102,7 +96,7 @@ class Moments:
 
     def law_of(self, name: str) -> Law | None:
         stem, index = split_index(name)
-        if name in self.laws or not index or f"{stem}_i" not in self.laws or index == "0":
+        if name in self.laws or not index or f"{stem}_i" not in self.laws:
             return self.laws.get(name)
         law = self.laws[f"{stem}_i"]
         return Law(law.name, [reindex(value, "i", index) for value in law.values])

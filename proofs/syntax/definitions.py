@@ -27,6 +27,7 @@ from proofs.kernel.terms import (
 )
 
 MAX_EXPANDED_SIZE = 100_000
+MAX_DEPTH = 200
 INDICES = frozenset("ijk")
 # Calls that stand for notation whose meaning depends on the definitions. Their arguments are a function's value and
 # an order, as in f''(a); a body, a variable and a value; and a body, two ends and perhaps the variable.
@@ -76,6 +77,12 @@ class Definition:
         return self.left.through
 
 
+def split_index(name: str) -> tuple[str, str]:
+    """`x_i` and `x_2` are observations of x. `x_bar` and `x_0` are names of their own, with no index."""
+    stem, _, index = name.rpartition("_")
+    return (stem, index) if stem and (index in INDICES or (index.isdigit() and index != "0")) else (name, "")
+
+
 def define(left: Definiendum, body: Term | None, known: Mapping[str, Definition]) -> Definition:
     names = {node.value for node in subterms(body) if node.op in ("var", "call")} if body else ()
     return Definition(left, body, {name: known[name] for name in names if name in known})
@@ -102,12 +109,15 @@ class Expansion:
         self.unrelated: dict[str, str] = {}
         self.integrated: list[str] = []
 
-    def __call__(self, term: Term, *bound: str) -> Term:
+    def __call__(self, term: Term) -> Term:
         self.visits = 0
         try:
-            return self.visit(term, _Frame({}, frozenset(bound)))
+            expanded = self.visit(term, _Frame({}))
         except RecursionError:
-            raise Unreadable("the definitions here are nested too deeply") from None
+            expanded = None
+        if expanded is None or (expanded.size > MAX_DEPTH and _depth(expanded) > MAX_DEPTH):
+            raise Unreadable("with its definitions written out, this is nested too deeply")
+        return expanded
 
     def visit(self, term: Term, frame: _Frame) -> Term:
         self.visits += 1
@@ -162,8 +172,8 @@ class Expansion:
 
     def reindexed(self, term: Term, frame: _Frame) -> Term:
         """A definition of r_i also defines r_j and r_2."""
-        stem, _, index = term.value.rpartition("_")
-        if stem and term.value not in frame.bound and (index in INDICES or (index.isdigit() and index != "0")):
+        stem, index = split_index(term.value)
+        if index and term.value not in frame.bound:
             for other in sorted(INDICES - {index}):
                 if self.definition_of(sibling := variable(f"{stem}_{other}"), frame):
                     meaning = self.visit(sibling, frame)
@@ -227,6 +237,13 @@ def with_primes(term: Term) -> Term:
     if term.op == "call" and term.value == PRIMED:
         return Term("call", args[0].args, args[0].value + "'" * int(args[1].text))
     return Term(term.op, args, term.value)
+
+
+def _depth(term: Term) -> int:
+    depths: dict[Term, int] = {}
+    for node in subterms(term):
+        depths[node] = 1 + max((depths[arg] for arg in node.args), default=0)
+    return depths[term]
 
 
 def _solved(value: Term, through: str) -> Term:

@@ -36,6 +36,7 @@ def steps(checked):
         (["define", r"I = \int_0^1 \foo\,dx = 2x", "I + I = 4x"], "unread proved"),
         (["define", r"w = \foo", "w + 1 = 2"], "unread unread"),
         (["let a = b + 1", "let b = a + 1", "b + 1 = 2"], "unread unread"),
+        (["define", r"f(x) = x^2, \quad f'(x) = 3x"], "refuted"),
         (["skip", "1 = 2", "1 = 1"], "proved"),
         (["strict", "w = x + 1"], "unread"),
         (["strict", r"x + x \overset{!}{=} 0, \quad x \approx 1, \quad x + x \overset{(1)}{=} 2x"], "proved"),

@@ -1,14 +1,19 @@
 """Each kind of file, as people save it, and the command."""
 
 import json
+import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import proofs
 from proofs.cli.main import main
+from proofs.documents.reading import read_document
+from proofs.documents.sources import Paper, walk_tex
 
+NOTE = str(Path(__file__).parents[2] / "examples" / "censored_normal.tex")
 CLAIMS = """\
 # a comment
 let w = (M - mu)/sigma
@@ -146,6 +151,11 @@ def test_a_false_step_is_shown_as_a_linter_would(tmp_path, capsys, monkeypatch):
     shown = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     reading = "read as (x + 1)^2 = x^2 + 1 for x = 2"
     assert shown == ["a.tex:2: refuted", reading, "fails at x = 2", "left 9", "right 5", "1 step: 0 proved, 1 refuted"]
+
+
+def test_a_documents_questions_can_be_sent_to_other_processes():
+    questions = list(read_document(walk_tex(Paper(NOTE), NOTE)))
+    assert [copy.claim for copy in pickle.loads(pickle.dumps(questions))] == [each.claim for each in questions]
 
 
 @pytest.mark.slow

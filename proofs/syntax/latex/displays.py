@@ -37,6 +37,7 @@ _CONNECTIVES = {
 }
 _COMMANDS = {r"\forall": "for", r"\therefore": "so", r"\because": "remark", r"\eqno": "remark"}
 _LONGEST_LIST = 8
+_LONGEST_LEFT_SIDE = 200
 # A token, or a bracket with all that is in it.
 Atom = list[Token]
 
@@ -187,9 +188,9 @@ def _after_gap(piece: _Piece, gaps: list[str], row: list[Atom], at: int) -> list
         return [_Piece("remark")]
     if is_wide and is_last and len(word_in(atom[0], r"\mathrm")) > 1 and piece.atoms:
         return [_Piece("so")]
-    if is_wide and piece.signs and (atom[0] == "-" or not (_joins(atom[0]) or atom[0] in _SUFFIXES)):
-        ahead = (other[0] for other in row[at:] if other[0] in SIGNS or other[0] in ",;" or prose(other[0]))
-        if next(ahead, "") in SIGNS:
+    if is_wide and (atom[0] == "-" or not (_joins(atom[0]) or atom[0] in _SUFFIXES)):
+        heads = (other[0] for other in row[at : at + _LONGEST_LEFT_SIDE])
+        if next((head for head in heads if head in SIGNS or head in ",;" or prose(head)), "") in SIGNS and piece.signs:
             return [_Piece("so" if atom[0] == "-" and COLUMN not in gaps else "comma", [atom])]
     return []
 

@@ -100,7 +100,7 @@ def _head(cursor: Cursor, symbols: Symbols) -> Name:
         _refuse("{} is a set or an operator that is not known", cursor, start)
     is_in_word = len(cursor.peek(-2)) == 1 and letter(cursor.peek(-2)) and not token.spaced
     if len(token) == 1 and not (is_in_word and cursor.peek(-3) not in ("^", "_")):
-        return Name(token, _word(token, cursor, symbols))
+        return Name(token, _word(str(token), cursor, symbols))
     return Name(token, letter(token))
 
 

@@ -22,8 +22,9 @@ class Symbols:
     variables: set[str] = field(default_factory=set)
     # Names that were seen with an argument, as in f(x), and so are no factor in f(x + 1).
     seen_as_functions: set[str] = field(default_factory=set)
-    # Left sides that are matched as written, by their first token, each with the name that it is defined under.
-    labels: dict[str, dict[Key, str]] = field(default_factory=dict)
+    # Left sides that are matched as written, each with the name that it is defined under.
+    labels: dict[Key, str] = field(default_factory=dict)
+    label_lengths: dict[str, set[int]] = field(default_factory=dict)
     # Whether E, Var and Cov can be read.
     has_moments: bool = False
 
@@ -37,15 +38,15 @@ class Symbols:
         return name in self.functions or bool(self.parameters(name))
 
     def add_label(self, tokens: Tokens, name: str) -> None:
-        self.labels.setdefault(_plain(tokens[0]), {})[tuple(map(_plain, tokens))] = name
+        self.labels[tuple(map(_plain, tokens))] = name
+        self.label_lengths.setdefault(_plain(tokens[0]), set()).add(len(tokens))
 
     def label_at(self, tokens: Tokens, at: int) -> tuple[str, int]:
         """The longest label that starts here, with its length."""
-        found = "", 0
-        for key, name in self.labels.get(_plain(tokens[at]), {}).items() if self.labels else ():
-            if len(key) > found[1] and tuple(map(_plain, tokens[at : at + len(key)])) == key:
-                found = name, len(key)
-        return found
+        for length in sorted(self.label_lengths.get(_plain(tokens[at]), ()), reverse=True):
+            if (key := tuple(map(_plain, tokens[at : at + length]))) in self.labels:
+                return self.labels[key], len(key)
+        return "", 0
 
 
 def _plain(token: str) -> str:

@@ -120,7 +120,7 @@ def prose(token: str) -> str:
 def letter(token: str) -> str:
     """The name that a letter, or a word in a maths font, goes by. Empty for any other token."""
     if token[:1] != "\\":
-        return token if token.isascii() and token.isalpha() else ""
+        return str(token) if token.isascii() and token.isalpha() else ""
     if token[1:] in GREEK:
         return token[1:]
     return word_in(token, r"\mathrm", r"\mathit", r"\mathcal", r"\mathbb").replace(r"\_", "_")

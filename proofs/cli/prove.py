@@ -69,7 +69,8 @@ def _as_text(result: Result) -> str:
 def _as_latex(result: Result) -> str:
     """A fragment that needs only amsmath."""
     from proofs.report.latex import display
+    from proofs.report.latex_text import generated
 
     heading = {"proved": "Proof", "refuted": "Counterexample"}.get(result.verdict, "Not proved")
     statement = rf"\paragraph{{Claim ({result.verdict}).}}" + "\n" + display(result.parsed, ".")
-    return f"{statement}\n\n\\paragraph{{{heading}.}}\n{result.latex()}"
+    return generated(f"{statement}\n\n\\paragraph{{{heading}.}}\n{result.latex()}")

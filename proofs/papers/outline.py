@@ -173,9 +173,9 @@ class Paper:
         """
         old_gap, new_gap = (self._gap(label, inequality) for inequality in (old, new))
         scaled = str(old_gap) if factor == "1" else f"({factor})*({old_gap})"
-        words = "The gap stays as it is:" if factor == "1" else f"The gap is multiplied by `{factor}`:"
+        change = "stays as it is" if factor == "1" else f"is multiplied by `{factor}`"
         return (
-            self.claim(label, f"{old} <=> {new}", words),
+            self.claim(label, f"{old} <=> {new}", f"The gap {change}, as the next step shows."),
             self.claim(f"{label}, the gaps", f"{scaled} = {{gap}} = {new_gap}", gap=self.symbolic(scaled).factor()),
         )
 

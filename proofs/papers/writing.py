@@ -180,7 +180,8 @@ def _proofs(outcome: CheckedPaper) -> list[str]:
         for checked in outcome.steps
         if checked.step.explained and checked.result and checked.result.certificate
     ]
-    return [r"\appendix\section{The checker's arguments}", *arguments] if arguments else []
+    note = "Each is worded from the step's certificate, and gives its own meaning to the names that it defines."
+    return [r"\appendix\section{The checker's arguments}", note, *arguments] if arguments else []
 
 
 def _text(words: Words) -> str:

@@ -37,6 +37,7 @@ _SPECIAL = {character: "\\" + character for character in "#$%&_{}"} | {
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 _LONG_WORD = 24
+GENERATED_MARKS = ("% Written by statproof from here", "% Written by statproof up to here")
 
 
 def escape(text: str) -> str:
@@ -47,6 +48,11 @@ def escape(text: str) -> str:
     """
     words = re.split(r"\s+", unicodedata.normalize("NFC", text))
     return " ".join((r"\allowbreak{}" if len(word) > _LONG_WORD else "").join(map(_character, word)) for word in words)
+
+
+def generated(fragment: str) -> str:
+    """LaTeX that we wrote, between marks by which `check` passes over it in the user's document."""
+    return "\n".join([GENERATED_MARKS[0], fragment.strip(), GENERATED_MARKS[1]])
 
 
 def _character(character: str) -> str:

@@ -21,7 +21,7 @@ def _bernoulli(paper: Paper) -> None:
         paper.let("L(t) = t^49*(1 - t)^31")
         coin.claim("49 heads", "diff(L(t), t) = 80*t^48*(1 - t)^30*(49/80 - t)", "It is stationary at 0, 1 and 49/80.")
         coin.claim("the two ends", "L(0) = L(1) = 0")
-        coin.claim("the maximum", "L(t) <= L(49/80) for 0 <= t <= 1")
+        coin.claim("the maximum", "unique_maximum(49*log(t) + 31*log(1 - t), t, 0, 1)", "So it is at 49/80.")
         coin.claim("three coins", "L(1/3) < L(1/2) < L(2/3)", "Of three coins, the last is the likeliest.")
 
 
@@ -33,10 +33,10 @@ def _multinomial(paper: Paper) -> None:
         indicators = ["(2 - x_i)*(3 - x_i)/2", "(x_i - 1)*(3 - x_i)", "(x_i - 1)*(x_i - 2)/2"]
         paper.let(*(f"c_{k} = sum({indicator}, i, 1, n)" for k, indicator in enumerate(indicators, 1)), shown=False)
         paper.let("L = ell - m*(p_1 + p_2 + p_3 - 1)")
-        for k, name in enumerate(cells.names, 1):
-            cells.claim(f"cell {k}", f"diff(L, {name}) = c_{k}/{name} - m", f"So `{name} = c_{k}/m`.")
+        for k in "123":
+            cells.claim(f"cell {k}", f"diff(L, p_{k}) = c_{k}/p_{k} - m", f"So `p_{k} = c_{k}/m`.")
         cells.claim("multiplier", "c_1 + c_2 + c_3 = n", "The constraint makes `m` the sum of the counts.")
-        cells.claim("MLE", "{derived} = c_1/n", "SymPy's solution for `p_1`.", derived=cells.mle("p_1"))
+        cells.claim("MLE", "{derived} = c_2/n", "SymPy's solution for `p_2`.", derived=cells.mle("p_2"))
         cells.claim(
             "any number of cells",
             "c*log(t) - n*t <= c*log(c/n) - c for c > 0, t > 0",

@@ -236,7 +236,7 @@ def instance(writer: Writer, proof: Checked, known_as: Term | None) -> None:
     writer.support(proof, besides=[main])
     if not main:
         writer.say(*words, "Then ", _chain([subject, lemma], goal.signs), ".")
-    elif main.step["rule"] == "combine":
+    elif main.step["rule"] == "combine" or (lemma is goal.term and not changed):
         writer.lead_with(*words)
         writer.prove(main, subject)
     else:

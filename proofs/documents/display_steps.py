@@ -14,8 +14,8 @@ from proofs.documents.scope import Scope
 from proofs.documents.steps import Advice, Omission, Question, Step
 from proofs.kernel.claims import Claim, Relation, relation
 from proofs.kernel.errors import InputError
-from proofs.kernel.terms import ONE, PI, Term, substitute, subterms, variable
-from proofs.syntax.definitions import Definiendum, Expansion, Unreadable, with_primes
+from proofs.kernel.terms import ONE, OVER_DATA, PI, Term, substitute, subterms, variable
+from proofs.syntax.definitions import Definiendum, Expansion, Unreadable, split_index, with_primes
 from proofs.syntax.latex.displays import Chain, Passage
 from proofs.syntax.latex.grammar import Context
 from proofs.syntax.latex.statements import OPERATOR_OF, read_conditions, read_definiendum, read_relation, read_side
@@ -268,7 +268,7 @@ class DisplayReader:
         claim = replace(claim, conditions=tuple(dict.fromkeys((*claim.conditions, *at_least_one))))
         names = variables(claim.all_terms)
         doubts = context.doubts + expand.doubts + _guessed(moments) + self.inherited_doubts(expand)
-        doubts += _doubts_about(claim, names)
+        doubts += _doubts_about(claim)
         for tokens in self.unread_conditions:
             subject = split(tokens, outermost(tokens, SIGNS))[0] if "=" in tokens else tokens
             if not {name.partition("_")[0] for name in names}.isdisjoint(map(letter, subject)):
@@ -319,20 +319,21 @@ def _guessed(moments: Moments) -> list[Unreadable]:
     return [Unreadable(f"the moments of {name} are not defined", "E") for name in sorted(moments.guessed)]
 
 
-def _doubts_about(claim: Claim, names: set[str]) -> list[Unreadable]:
+def _doubts_about(claim: Claim) -> list[Unreadable]:
     """Letters that often mean something other than a free real number."""
     doubts = []
     free = frozenset[str]().union(*(term.free for term in claim.terms))
     nodes = [node for term in claim.terms for node in subterms(term)]
-    stems = {name.rpartition("_")[0] for name in names - free}
+    data = {name.rpartition("_")[0] for node in nodes if node.op in OVER_DATA for name in node.bound} - {""}
     for name in sorted(free):
+        stem, _, subscript = name.rpartition("_")
         if name == "i":
             doubts.append(Unreadable("i may be the imaginary unit or an index"))
         elif name == "E":
             doubts.append(Unreadable("E may be an expectation without brackets", name))
         elif name in ("phi", "varphi", "Phi") and any(node.op in ("phi", "Phi") for node in nodes):
             doubts.append(Unreadable(f"{name} stands with no argument", name))
-        elif name.rpartition("_")[0] in stems and name.rpartition("_")[2] not in ("0", "bar", "hat", "tilde", "star"):
+        elif stem in data and (split_index(name)[1] or subscript in sample_sizes(claim.terms)):
             doubts.append(Unreadable(f"{name} may be one of the data that are summed over"))
         elif name == "C" and any(term.op == "add" and term.args[-1] is variable(name) for term in claim.terms):
             doubts.append(Unreadable("C may be a constant that is left unsaid", name))

@@ -37,6 +37,7 @@ def steps(checked):
         (["define", r"w = \foo", "w + 1 = 2"], "unread unread"),
         (["let a = b + 1", "let b = a + 1", "b + 1 = 2"], "unread unread"),
         (["define", r"f(x) = x^2, \quad f'(x) = 3x"], "refuted"),
+        (["assume x_m > 0, k < n", r"\sum_i (x_i - x_m) = \sum_i x_i + n x_m"], "refuted"),
         (["skip", "1 = 2", "1 = 1"], "proved"),
         (["strict", "w = x + 1"], "unread"),
         (["strict", r"x + x \overset{!}{=} 0, \quad x \approx 1, \quad x + x \overset{(1)}{=} 2x"], "proved"),
@@ -54,7 +55,7 @@ def test_verdicts(lines, verdicts, steps):
     ("display", "directives"),
     [
         (r"\frac{\sigma}{\sigma^2} = \frac1\sigma", ["assume sigma > 0"]),
-        (r"\sqrt{\sigma^2} + \mu = \sigma + \mu", ["assume sigma > 0"]),
+        (r"\mu\sqrt{\sigma^2} = \sigma\mu", ["assume sigma > 0"]),
         (r"\ln\frac{p}{1-p} = \ln p - \ln(1-p)", ["assume p > 0", "assume p < 1"]),
         (r"\ln\prod_i x_i = \sum_i \ln x_i", ["assume x_i > 0"]),
         (r"\frac{n-1}{n-1} = 1", ["assume n > 1"]),

@@ -22,8 +22,8 @@ from proofs.kernel.signs import (
     within,
 )
 from proofs.kernel.terms import ZERO, Term, product, replace, total, variable
-from proofs.search.forms import Factored, factored, is_root, nodes, polynomial_views, power_of, tidy
-from proofs.search.sampling import observed, related, strict_sign
+from proofs.search.forms import Factored, factored, nodes, polynomial_views, power_of, tidy
+from proofs.search.sampling import changes_sign, observed, related, strict_sign
 from proofs.search.solving import range_of, roots
 
 Step = dict[str, Any]
@@ -75,7 +75,8 @@ def corners(context: Context, terms: Iterable[Term]) -> Iterator[Step]:
             yield split_by_sign(context, inner, apart=False)
             return
         if node.op == "pow" and node.args[1].rational is None and context.signs(inner) == NONNEGATIVE:
-            yield cases(inner, NIL, POSITIVE)
+            zeros = [p for p, _ in factored(context, inner).factors if context.signs(p) == NONNEGATIVE]
+            yield cases(zeros[0] if zeros else inner, NIL, POSITIVE)
             return
 
 
@@ -141,7 +142,7 @@ def at_roots(goal: Sign, term: Term, names: Iterable[str], largest: int = 60) ->
         for root in roots(context, term, name):
             distance = gap(variable(name), root)
             is_simple = root.size <= largest or not root.free
-            if is_simple and is_split(context, distance) and observed(context, distance) == ANY:
+            if is_simple and is_split(context, distance) and changes_sign(context, distance):
                 yield split_by_sign(context, distance, apart=not goal.signs & NIL)
                 return
 

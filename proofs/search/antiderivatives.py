@@ -168,12 +168,13 @@ def _solved(field: Field, target: Value, columns: list[Value], name: str) -> dic
     for value in (target, *columns):
         bottom = field.ring.parts(value)[1]
         common *= bottom / common.gcd(bottom)
-    scale = field.ring.ratio(common)
     # Each reduced column with its pivot, and the combination of the given ones that it is.
     basis: list[tuple[tuple[int, ...], dict[object, Value]]] = []
     for number, value in enumerate([*columns, target]):
         check_time()
-        row: dict[object, Value] = {**monomials(field, value * scale, name), number: fmpq(1)}
+        top, bottom = field.ring.parts(value)
+        cleared = field.ring.ratio(top * (common / bottom))
+        row: dict[object, Value] = {**monomials(field, cleared, name), number: fmpq(1)}
         for pivot, known in basis:
             if (multiple := row.get(pivot)) is not None:
                 for key, entry in known.items():

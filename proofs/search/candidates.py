@@ -13,8 +13,8 @@ from proofs.kernel.errors import Rejected
 from proofs.kernel.intervals import DOWN, UP
 from proofs.kernel.signs import NEGATIVE, NIL, POSITIVE
 from proofs.kernel.terms import Term, number, substitute, variable
-from proofs.search.enclosing import simplest_between
 from proofs.search.forms import expanded
+from proofs.search.numbers import simplest_between
 from proofs.search.sampling import ball_at
 from proofs.search.solving import is_plainly_defined, roots
 
@@ -102,14 +102,3 @@ def nudged(base: Point, names: Iterable[str], powers: Iterable[int] = POWERS) ->
         near = base[name] + fmpq(side, 10**digits)
         yield base | {name: near if near.rational is None else number(near.rational)}
         yield base | {name: number(side * 10**digits)}
-
-
-def roundings(value: fmpq) -> Iterator[fmpq]:
-    """Decimals on either side of the value, the shortest first."""
-    if value:
-        magnitude = len(str(abs(value.p))) - len(str(value.q)) + 1
-        for digits in range(min(value.height_bits() // 3, 80) + 1):
-            unit = fmpq(10) ** (magnitude - digits)
-            yield from sorted(
-                [(value / unit).floor() * unit, (value / unit).ceil() * unit], key=lambda r: abs(r - value)
-            )

@@ -15,8 +15,9 @@ from proofs.kernel.signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITI
 from proofs.kernel.terms import OVER_DATA, Term, fresh_name, number, replace, substitute, variable
 from proofs.search.algebraic import Step, facts_as_steps
 from proofs.search.forms import expanded, factored, is_root, nodes, polynomial_views, tidy
-from proofs.search.sampling import observed, related
-from proofs.search.solving import inverses, is_plainly_defined, may_be_undefined, rounded
+from proofs.search.numbers import rounded
+from proofs.search.sampling import may_be_undefined, observed, related
+from proofs.search.solving import inverses, is_plainly_defined
 
 
 def instance(lemma: Term, given: list[Fact], values: Mapping[str, Term]) -> Step:
@@ -131,6 +132,19 @@ def radicals(goal: Sign) -> Iterator[Step]:
             return
 
 
+def quantiles(goal: Sign) -> Iterator[Step]:
+    """Name a normal quantile, so that the probability is Phi of the new variable."""
+    for node in nodes(goal.term, "Phiinv")[:1] if not goal.term.ops & OVER_DATA else ():
+        if found := _substituted(goal.context, goal.term, node, min(node.free)):
+            yield found[0]
+
+
+def sums_as_variables(goal: Sign) -> Iterator[Step]:
+    """Forget all about each sum but its range, and the facts that mention it."""
+    if sums := nodes(goal.term, *OVER_DATA):
+        yield from _abstracted(goal.context, goal.term, sums)
+
+
 def abstractions(goal: Sign) -> Iterator[Step]:
     """Forget all about each function or sum but its range."""
     context, form = goal.context, expanded(goal.context, goal.term)
@@ -138,12 +152,16 @@ def abstractions(goal: Sign) -> Iterator[Step]:
     is_tangled = len(goal.term.free) == 1 and len(polynomial_views(context, goal.term)) > 1
     if not atoms or len(atoms) > 4 or (is_tangled and not goal.term.ops & {"sin", "cos"}):
         return
+    yield from _abstracted(context, form, atoms)
+
+
+def _abstracted(context: Context, form: Term, atoms: list[Term]) -> Iterator[Step]:
     names: dict[Term, Term] = {}
     for atom in atoms:
         names[atom] = variable(fresh_name("u", form.free.union(context.names, *[new.free for new in names.values()])))
     lemma = _in_atoms(context, form, names)
     given = [fact for atom, new in names.items() for fact in bounds_of(context, atom, new.value)]
-    given += [(replace(term, names), signs) for term, signs in context.facts if term.size < 25]
+    given += [(replace(term, names), signs) for term, signs in context.facts if term.size < 25 or term.ops & OVER_DATA]
     given = [fact for fact in given if not fact[0].ops & OVER_DATA and fact[1] != ANY]
     used = related(context_of(tuple(dict.fromkeys(given))), lemma.free)[1]
     if not lemma.ops & OVER_DATA:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from proofs.kernel.context import Context
@@ -12,7 +13,6 @@ from proofs.kernel.goals import Sign, gap
 from proofs.kernel.parser import parse_end
 from proofs.kernel.polynomials import linear_form
 from proofs.kernel.signs import (
-    ANY,
     NIL,
     NONNEGATIVE,
     NONZERO,
@@ -21,15 +21,31 @@ from proofs.kernel.signs import (
     times,
     within,
 )
-from proofs.kernel.terms import INFINITY, ONE, ZERO, Term, apply, is_infinite, plug, product, total, variable
+from proofs.kernel.terms import (
+    INFINITY,
+    ONE,
+    PI,
+    ZERO,
+    Term,
+    apply,
+    is_infinite,
+    is_whole,
+    plug,
+    product,
+    subterms,
+    total,
+    variable,
+)
 from proofs.search.algebraic import Step, at_roots, combine, split_by_sign
 from proofs.search.forms import expanded, factored, is_root, is_zero, nodes, polynomial_views, power_of, tidy
-from proofs.search.sampling import observed, strict_sign
-from proofs.search.solving import Range, may_be_undefined, range_of
+from proofs.search.sampling import changes_sign, may_be_undefined, observed, strict_sign
+from proofs.search.solving import Range, range_of
 
 if TYPE_CHECKING:
     from proofs.search.prover import Prover
 
+GAMMAS = frozenset({"gamma", "loggamma", "digamma", "polygamma"})
+LARGEST_TO_DIFFERENTIATE = 220
 # Differentiating removes these from a term in which they stand alone.
 _PRIMITIVES = frozenset({"log", "atan", "asin", "Phi", "erf", "erfc", "loggamma"})
 
@@ -80,13 +96,17 @@ def as_written(prover: Prover, goal: Sign) -> Iterator[Step]:
     """Differentiate at once if a function already stands alone."""
     for name in variables_to_vary(goal):
         alone = any(atom.op in _PRIMITIVES and name in atom.free for atom in linear_form(goal.term))
-        if alone and difficulty(goal.context, derivative(goal.term, name), name) < difficulty(goal.context, goal.term, name):
+        if alone and difficulty(goal.context, derivative(goal.term, name), name) < difficulty(
+            goal.context, goal.term, name
+        ):
             yield from monotone_steps(prover, goal, name)
 
 
 def differentiations(prover: Prover, goal: Sign, is_polynomial: bool) -> Iterator[Step]:
     """Differentiate the term, or what isolating an atom makes of it, in the order of what is left."""
     context, options = goal.context, []
+    if goal.term.size > LARGEST_TO_DIFFERENTIATE * prover.effort:
+        return
     for name in variables_to_vary(goal):
         for divisor, function in [(ONE, goal.term), *(isolations(goal, name) if is_polynomial else [])]:
             options.append((difficulty(context, derivative(function, name), name), name, divisor, function))
@@ -129,7 +149,7 @@ def monotone_steps(prover: Prover, goal: Sign, name: str) -> Iterator[Step]:
         return
     yield from at_roots(goal, slope, [name], 12 * prover.effort)
     for factor, exponent in factored(context, slope).factors:
-        if exponent % 2 and name not in factor.free and observed(context, factor) == ANY:
+        if exponent % 2 and name not in factor.free and changes_sign(context, factor):
             yield split_by_sign(context, factor, apart=False)
             return
 
@@ -186,7 +206,9 @@ def comparisons(goal: Sign, form: Term) -> Iterator[Step]:
         step |= {"left": left.args[0], "right": right.args[0], "undo": True}
         whole_line = {"low": -INFINITY} if left.op in ("Phi", "erf", "atan", "exp") else {}
         yield step | whole_line | {"function": apply(left.op, variable("z"))}
-    elif goal.signs == NIL and all(term.ops & {"log"} for term in summands if term.free):
+    elif goal.signs == NIL and not form.free and "atan" in form.ops:
+        yield step | {"function": parse_end("tan(z)"), "low": -PI / 2, "high": PI / 2}
+    elif goal.signs == NIL and "log" in form.ops and all("log" in term.ops for term in summands if term.free):
         yield step | {"function": parse_end("exp(z)"), "low": -INFINITY}
     elif strict_sign(context, left) == strict_sign(context, right) == POSITIVE:
         if not form.ops & {"Phi", "erf", "erfc", "log"} and any(
@@ -201,3 +223,14 @@ def _has_simpler_logarithm(node: Term) -> bool:
     if node.op == "exp":
         return any(atom.op != "var" for atom in linear_form(node.args[0]) if atom.free)
     return node.op == "gamma" or node.args[1].rational is None or node.args[1].rational.q > 2
+
+
+def gamma_formulas(goal: Sign) -> Iterator[Step]:
+    """Halve an argument that is twice another, or reflect one whose sum with another is a whole number."""
+    found = [node for node in subterms(goal.term, into_binders=False) if node.op in GAMMAS]
+    for node, other in permutations(found[:8], 2):
+        z, w = node.args[-1], other.args[-1]
+        if is_whole(expanded(goal.context, z - w * 2)) and not is_whole(expanded(goal.context, z - w)):
+            yield {"rule": "formula", "name": "duplication", "node": node}
+        elif is_whole(expanded(goal.context, z + w)) and not is_whole(expanded(goal.context, z - w)):
+            yield {"rule": "formula", "name": "reflection", "node": node}

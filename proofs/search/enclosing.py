@@ -16,13 +16,14 @@ from proofs.kernel.intervals import DOWN, UP
 from proofs.kernel.normal import Field, in_field
 from proofs.kernel.rules.enclosures import Box, halves, is_outside, piece_signs, sign_near
 from proofs.kernel.series import NeedOrder
-from proofs.kernel.signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, signs_of, within
-from proofs.kernel.terms import PI, Term, is_infinite, number, scaled, substitute, variable
+from proofs.kernel.signs import ANY, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, signs_of, within
+from proofs.kernel.terms import Term, is_infinite, number, substitute, variable
 from proofs.search.algebraic import Step, at_roots, by_factors, cases, exclusions, is_split, split_by_sign
 from proofs.search.clock import check_time
 from proofs.search.forms import is_zero, normal_arguments
+from proofs.search.numbers import identified, rounded
 from proofs.search.sampling import ball_at, signs_at, tails_at
-from proofs.search.solving import range_of, rounded
+from proofs.search.solving import period, range_of
 
 if TYPE_CHECKING:
     from proofs.search.prover import Prover
@@ -46,6 +47,8 @@ def on_line(prover: Prover, goal: Sign) -> Iterator[Step]:
     if step := next(exclusions(context, goal.term.free), None):
         yield step
         return
+    if (is_infinite(span.low) or is_infinite(span.high)) and (length := period(context, goal.term, name)):
+        yield {"rule": "periodic", "variable": x, "period": length}
     if step := next(at_roots(goal._replace(signs=POSITIVE), goal.term, [name]), None):
         yield step
         return
@@ -165,25 +168,11 @@ def _around(prover: Prover, goal: Sign, name: str, piece: tuple[fmpq, fmpq]) -> 
                 [split_by_sign(context, gap(x, end), apart=True)] if is_closed else _near(prover, goal, end, side)
             )
             return
-    for slack in (fmpq(1, 10**digits) for digits in (2, 4, 7, 30)):
-        ends = (low - slack, high + slack)
-        multiple = simplest_between(*[(arb(end) / arb.pi()).mid().fmpq() for end in ends])
-        for point in (number(simplest_between(*ends)), scaled(multiple, PI)):
-            if is_split(context, gap(x, point)) and is_zero(
-                context.without(name), substitute(goal.term, {name: point})
-            ):
-                prover.suspect({name: point})
-                yield split_by_sign(context, gap(x, point), apart=True)
-                return
-
-
-def simplest_between(low: fmpq, high: fmpq) -> fmpq:
-    """The fraction of least denominator in a closed interval."""
-    if low <= 0:
-        return fmpq(0) if high >= 0 else -simplest_between(-high, -low)
-    if low.ceil() <= high:
-        return fmpq(low.ceil())
-    return low.floor() + 1 / simplest_between(1 / (high - low.floor()), 1 / (low - low.floor()))
+    for point in dict.fromkeys(identified(low, high)):
+        if is_split(context, gap(x, point)) and is_zero(context.without(name), substitute(goal.term, {name: point})):
+            prover.suspect({name: point})
+            yield split_by_sign(context, gap(x, point), apart=True)
+            return
 
 
 def _cover(prover: Prover, goal: Sign, names: tuple[str, ...], box: Box) -> Step:

@@ -12,6 +12,7 @@ from proofs.kernel.errors import Rejected, require
 from proofs.kernel.rules.calculus import REWRITINGS, region_inside
 from proofs.kernel.scale import NeedSign
 from proofs.kernel.series import NeedOrder
+from proofs.kernel.signs import NEGATIVE, POSITIVE
 from proofs.kernel.terms import (
     BINDERS,
     INFINITY,
@@ -28,6 +29,7 @@ from proofs.search import integrals
 from proofs.search.algebraic import Step
 from proofs.search.clock import check_time
 from proofs.search.forms import expanded, nodes
+from proofs.search.sampling import observed
 from proofs.search.solving import range_of
 
 if TYPE_CHECKING:
@@ -69,6 +71,19 @@ class Evaluator:
             return self.value(context, term)
         except Rejected:
             return None
+
+    def likely_value(self, context: Context, term: Term) -> Term | None:
+        """The value, taking for granted each sign that it needs and that has been seen to be constant."""
+        for _ in range(4):
+            try:
+                return self.value(context, term)
+            except NeedSign as need:
+                if observed(context, need.term) not in (POSITIVE, NEGATIVE):
+                    break
+                context = context.assuming([(need.term, observed(context, need.term))])
+            except Rejected:
+                break
+        return None
 
     def step(self, context: Context, node: Term) -> Step:
         return self._evaluated(context, node)[0]
@@ -120,13 +135,13 @@ class Evaluator:
 
     def _candidates(self, context: Context, node: Term) -> Iterator[Step]:
         if first_unevaluated(node.args[0]):
-            for region in _regions(context, node):
+            for region in regions(context, node):
                 body = context.opened(node).args[0]
                 value = self.value_or_none(region_inside(context, node, region)[1], body)
                 if value is not None and not is_infinite(value):
                     yield {"by": "inside", "body": value, **region}
         elif node.op == "limit" and any(node.args[1].value in part.free for part in nodes(node.args[0], *OVER_DATA)):
-            for region in _regions(context, node):
+            for region in regions(context, node):
                 body = differentiated(context.opened(node).args[0])
                 form = expanded(region_inside(context, node, region)[1], body)
                 yield from [{"by": "inside", "body": form, **region}] * (not self.chain or self.chain[-1] != "inside")
@@ -136,7 +151,7 @@ class Evaluator:
             yield from integrals.rewritings(self, context, node)
 
 
-def _regions(context: Context, node: Term) -> Iterator[Step]:
+def regions(context: Context, node: Term) -> Iterator[Step]:
     """Intervals over which a binder's body might have one closed form."""
     if node.op in OVER_DATA or node.op == "integral":
         yield {}

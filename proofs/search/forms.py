@@ -42,6 +42,9 @@ def readable(context: Context, term: Term, work: Callable[[Field, Value], _T], f
     """
     opaque = set() if term.ops & {"exp", "erf", "erfc", "sinh", "cosh", "tanh"} else {"phi"}
     seeds = tuple(first)
+    densities = [node.args[0] for node in subterms(term) if node.op == "phi"] if opaque else []
+    if not all(is_zero(context, z * z - densities[0] * densities[0]) for z in densities[1:]):
+        opaque = set()
     if len(term.ops & {"erf", "erfc", "Phi"}) == 1 and not seeds:
         opaque |= {"erf", "erfc"}
 

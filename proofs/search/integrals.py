@@ -18,7 +18,7 @@ from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ONE, ZERO, Term, apply
 from proofs.search import antiderivatives, tables
 from proofs.search.algebraic import Step
 from proofs.search.forms import expanded, is_zero, nodes, tidy
-from proofs.search.sampling import observed, strict_sign
+from proofs.search.sampling import changes_sign, observed, strict_sign
 from proofs.search.solving import inverses, is_plainly_defined, roots
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def singular_points(inside: Context, body: Term, t: Term) -> Iterator[Term]:
     conditions = [term for _, (term, _) in requirements(inside, body, frozenset([t.value])) if t.value in term.free]
     for condition in conditions:
         for root in roots(inside, condition, t.value):
-            if observed(inside, gap(t, root)) & NONZERO == NONZERO or (not root.free and inside.signs(t - root) & NIL):
+            if changes_sign(inside, gap(t, root)) or (not root.free and inside.signs(t - root) & NIL):
                 yield root
 
 
@@ -91,9 +91,11 @@ def _new_variables(inside: Context, integrand: Term, name: str) -> Iterator[tupl
             if len(constant) == 1:
                 yield base / constant[0] - 1, True
                 yield ONE - base / constant[0], False
-    for node in nodes(form, "log", "exp", "sqrt", "atan", "asin"):
+    for node in nodes(form, "Phiinv", "log", "exp", "sqrt", "atan", "asin"):
         if name in node.free:
             yield node, False
+    for node in nodes(form, "sin", "cos")[:1] if "inv" in form.ops else ():
+        yield apply("tan", node.args[0] / 2), False
 
 
 def _substitutions(
@@ -103,24 +105,26 @@ def _substitutions(
     tried = {t}
     for new, is_beta in _new_variables(inside, integrand, t.value):
         try:
-            new = tidy(inside, new)
+            if new.op == "tan" and (poles := list(singular_points(inside, new, t))):
+                yield {"by": "split", "point": poles[0]}
+                continue
+            new = new if new.op == "tan" else tidy(inside, new)
             if (key := new / (new + 1) if is_beta else new) in tried or len(tried) > 8:
                 continue
             tried.add(key)
             if (direction := strict_sign(inside, derivative(new, t.value))) == 0:
                 for root in roots(inside, derivative(new, t.value), t.value):
-                    if observed(inside, gap(t, root)) & NONZERO == NONZERO:
+                    if changes_sign(inside, gap(t, root)):
                         yield {"by": "split", "point": root}
                 continue
-            limits = [
-                apply("limit", key, t, end, 0 if is_infinite(end) else side) for end, side in ((low, 1), (high, -1))
-            ]
-            ends = [evaluator.value(context, limit) for limit in limits][:: 1 if direction == POSITIVE else -1]
+            ends = [_image(evaluator, context, key, t, end, side) for end, side in ((low, 1), (high, -1))]
+            ends = ends[:: 1 if direction == POSITIVE else -1]
             region = over(context, ends[0], t, ends[1])[1]
             # Solve for the old variable under a name that no text can spell, then call the new one t.
             renamed = substitute(new, {t.value: variable("#")})
             for change in inverses(region, renamed, "#", t / (ONE - t) if is_beta else t):
-                if is_plainly_defined(region, change) and strict_sign(region, derivative(change, t.value)) == direction:
+                undoes = observed(inside, substitute(change, {t.value: key}) - t) & NONZERO == 0
+                if undoes and is_plainly_defined(region, change):
                     change = tidy(region, change)
                     slope = derivative(change if direction == POSITIVE else -change, t.value)
                     result = tidy(region, substitute(integrand, {t.value: change}) * slope)
@@ -134,3 +138,10 @@ def _substitutions(
                     break
         except Rejected:
             continue
+
+
+def _image(evaluator: Evaluator, context: Context, function: Term, t: Term, end: Term, side: int) -> Term:
+    if function.op != "Phiinv":
+        return evaluator.value(context, apply("limit", function, t, end, 0 if is_infinite(end) else side))
+    probability = _image(evaluator, context, function.args[0], t, end, side)
+    return {ZERO: MINUS_INFINITY, ONE: INFINITY}.get(probability) or apply("Phiinv", probability)

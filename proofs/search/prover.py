@@ -13,10 +13,11 @@ from flint import fmpq
 from proofs.kernel.checker import premises_of
 from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import Goal, Holds, Sign, Theorem, Undefined, link_facts
-from proofs.kernel.signs import NIL, within
+from proofs.kernel.signs import NIL, NONZERO, within
 from proofs.kernel.terms import OVER_DATA, Term, is_infinite, number
 from proofs.search import algebraic, changes, enclosing, statements, tactics, theorems, undefined
 from proofs.search.algebraic import Step
+from proofs.search.classical import GAMMAS
 from proofs.search.clock import OutOfTime, check_time
 from proofs.search.evaluation import Evaluator
 from proofs.search.sampling import has_points, observed
@@ -48,6 +49,8 @@ class Prover:
         self.proofs: dict[Goal, Step] = {}
         self.neighbourhoods: dict[tuple[Term, Term, int], tuple[int, fmpq]] = {}
         self.to_differentiate: dict[Term, str] = {}
+        # Pieces of an integral that is being bounded; a negligible one has the function that dominates it.
+        self.pieces: dict[Term, Term | None] = {}
         self.open_goals: list[Goal] = []
         # For telling the user what remains: goals that were given up, and those open when time ran out.
         self.remaining: list[Sign] = []
@@ -100,7 +103,7 @@ class Prover:
         check_time()
         key = (goal, _frozen(step))
         if key not in self._premises:
-            self._steps_left -= 1
+            self._steps_left -= 1 + (goal.term.size / 150 if isinstance(goal, Sign) else 0)
             try:
                 self._premises[key] = premises_of(goal, step)
             except Rejected:
@@ -108,7 +111,7 @@ class Prover:
             if len(self._premises) in STALL_STEPS:
                 self.on_stall()
         premises = self._premises[key]
-        deeper = depth - 1 if depth and step["rule"] in ("monotone", "compare") else depth
+        deeper = depth - 1 if depth and step["rule"] in ("monotone", "compare", "formula") else depth
         proofs = None if premises is None else self.solve_all(premises, deeper)
         return None if proofs is None else step | {"premises": proofs} if proofs else step
 
@@ -148,6 +151,8 @@ class Prover:
             return self._first(goal, tactics.for_constant(goal, len(self.open_goals) < 12), 1)
         if self._mode is not Mode.DENIAL and (step := self._generalisation(goal)):
             return self.attempt(goal, step, depth)
+        if proof := self._first(goal, changes.quantiles(goal), depth):
+            return proof
         if self._mode is Mode.ENCLOSING:
             return self._enclose(goal)
         if self._mode is Mode.ANY and _is_on_line(goal):
@@ -179,7 +184,7 @@ class Prover:
 
     def _deepening(self, goal: Sign) -> Step | None:
         # Differentiating never removes a gamma function, so more of it seldom helps.
-        is_gamma = self._mode is Mode.SHORT and self.effort == 1 and goal.term.ops & _GAMMAS
+        is_gamma = self._mode is Mode.SHORT and self.effort == 1 and goal.term.ops & GAMMAS
         for depth in DEPTHS[:2] if is_gamma else DEPTHS:
             if self._steps_left > 0 and (proof := self._first(goal, tactics.by_argument(self, goal, depth), depth)):
                 return proof
@@ -194,9 +199,6 @@ class Prover:
         return None
 
 
-_GAMMAS = frozenset({"gamma", "loggamma", "digamma", "polygamma"})
-
-
 def _is_on_line(goal: Goal) -> bool:
     return isinstance(goal, Sign) and len(goal.term.free) == 1 and not goal.term.ops & OVER_DATA
 
@@ -209,7 +211,9 @@ def _frozen(value: Any) -> Any:
 
 def _looks_false(goal: Goal) -> bool:
     if isinstance(goal, Sign):
-        return goal.signs != NIL and not within(observed(goal.context, goal.term), goal.signs)
+        # A constant that looks like 0 may only be very small.
+        seen = observed(goal.context, goal.term) if goal.signs != NIL else 0
+        return not within(seen if goal.term.free else seen & NONZERO, goal.signs)
     if not isinstance(goal, Holds) or goal.arrow or any(term.ops & {"limit", "integral", "oo"} for term in goal.terms):
         return False
     try:

@@ -17,10 +17,12 @@ from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import link_facts
 from proofs.kernel.points import at_point, context_for, sizes, written_out
 from proofs.kernel.signs import NIL, NONZERO, POSITIVE, signs_of, within
-from proofs.kernel.terms import Term, is_infinite, number, variable
+from proofs.kernel.terms import Term, is_infinite, number, subterms, variable
 from proofs.search.algebraic import Step
-from proofs.search.candidates import Point, nudged, on_roots, roundings, simple_points
+from proofs.search.candidates import Point, nudged, on_roots, simple_points
 from proofs.search.clock import check_time
+from proofs.search.forms import nodes
+from proofs.search.numbers import identified, roundings
 from proofs.search.prover import Hint, Prover
 from proofs.search.sampling import ball_at, steady
 
@@ -41,7 +43,7 @@ class Instance:
     @cached_property
     def closed(self) -> list[Relation] | None:
         """The relations without limits and integrals, if they can be evaluated for all points at once."""
-        terms = {term: self.prover.evaluator.value_or_none(self.context, term) for term in self.written.terms}
+        terms = {term: self.prover.evaluator.likely_value(self.context, term) for term in self.written.terms}
         if not all(terms.values()) or any(map(is_infinite, filter(None, terms.values()))):
             return None
         return [chain.map(lambda term: terms[term] or term) for chain in self.written.relations]
@@ -61,10 +63,10 @@ class Instance:
     def state(self, fact: Fact, point: Point) -> int:
         """Rises in precision until the sign is plain, as far as the point's size makes worthwhile."""
         height = max((value.rational.height_bits() for value in point.values() if value.rational), default=0)
-        for bits in (128 + 2 * height, 640 + 24 * height):
+        for bits in (128 + 2 * height, most := 640 + min(24 * height, 4 * height + 10_000)):
             with ctx.workprec(bits):
                 balls = {name: enclose(point[name], {}) for name in fact[0].free}
-                ball = ball_at(fact[0] if bits < 640 + 24 * height else steady(fact[0], balls), balls, bits)
+                ball = ball_at(fact[0] if bits < most else steady(fact[0], balls), balls, bits)
             if ball is not None and (within(signs_of(ball), fact[1]) or not signs_of(ball) & fact[1]):
                 return HOLDS if signs_of(ball) & fact[1] else FAILS
             if ball is not None and fact[1] & NIL and height < 4:
@@ -167,6 +169,12 @@ class Instance:
         yield from touching
         strict = [(term, NONZERO) for term in gaps]
         touching += [base for base in bases if any(self.state(fact, base) for fact in strict)]
+        # A narrow window is often around a root of an inner sum, and a tiny constant sets a scale.
+        inner = [node for term in gaps for node in nodes(term, "add") if node.size < 12]
+        yield from islice(on_roots(self.context, inner, bases[:1]), 20)
+        for size in {node.value for term in gaps for node in subterms(term) if node.op == "num" and node.value}:
+            for value in (size, 1 / size, -size, -1 / size) if not fmpq(1, 10**9) < size < 10**9 else ():
+                yield from (base | {name: number(value)} for base in bases[:1] for name in self.names)
         edges = list(islice(on_roots(self.context, dict(self.context.facts), bases[:2]), 12))
         for powers in ((1, 2, 4, 6), (3, 5, 8, 10, 13), (16, 20, 30, 100)):
             for base in (*touching[:12], *edges, *bases[:3]):
@@ -194,7 +202,7 @@ class Instance:
             for _ in range(50):
                 left, right = (5 * low + 3 * high) / 8, (3 * low + 5 * high) / 8
                 low, high = (low, right) if size(left) < size(right) else (left, high)
-            yield base | {name: number(low)}
+            yield from (base | {name: value} for value in (number(low), *dict.fromkeys(identified(low, high))))
 
     def hinted(self, hint: Hint) -> Iterator[Point]:
         """A hint may be about a lemma's own variable; then each of the claim's is given its value in turn."""

@@ -11,11 +11,13 @@ from flint import arb, ctx, fmpq
 
 from proofs.kernel.balls import NotEnclosed, enclose
 from proofs.kernel.context import Context, Fact, context_of
+from proofs.kernel.domains import requirements
 from proofs.kernel.errors import Rejected
 from proofs.kernel.intervals import DOWN, UP
-from proofs.kernel.signs import ANY, NEGATIVE, NIL, POSITIVE, signs_of, within
+from proofs.kernel.signs import ANY, NEGATIVE, NIL, NONZERO, POSITIVE, signs_of, within
 from proofs.kernel.terms import OVER_DATA, Term, number, reindex, substitute, unrolled, variable
-from proofs.search.forms import factored, normal_arguments, small_tails
+from proofs.search.forms import factored, is_zero, normal_arguments, small_tails
+from proofs.search.solving import roots
 
 Point = Mapping[str, arb]
 _FRACTIONS = [fmpq(*pair) for pair in ((1, 2), (1, 7), (6, 7), (1, 97), (96, 97), (1, 3), (2, 3), (3, 7), (5, 9))]
@@ -102,6 +104,13 @@ def between(low: arb, high: arb, choice: int) -> arb:
     return value.mid()
 
 
+def _solutions(context: Context, term: Term, name: str) -> tuple[Term, ...]:
+    try:
+        return roots(context, term, name)
+    except Rejected:
+        return ()
+
+
 def _drawn(context: Context, names: list[str], random: Random, choice: int | None) -> dict[str, arb]:
     point: dict[str, arb] = {}
     for name in names:
@@ -113,6 +122,9 @@ def _drawn(context: Context, names: list[str], random: Random, choice: int | Non
                 ends += [ball] if signs & NIL else []
                 low = ball.upper() if not signs & NEGATIVE and ball > low else low
                 high = ball.lower() if not signs & POSITIVE and ball < high else high
+        for term, signs in context.facts if fixed is None else ():
+            if signs == NIL and term.free - point.keys() == {name} and (solutions := _solutions(context, term, name)):
+                fixed = ball_at(solutions[(random.randrange(4) if choice is None else choice) % len(solutions)], point)
         if ends and fixed is None and (random.random() < 0.15 if choice is None else choice < 0):
             fixed = ends[(choice or random.randrange(2)) % len(ends)]
         wide = random.randrange(9) if random.random() < 0.8 else random.randrange(21)
@@ -127,7 +139,7 @@ def _candidates(context: Context, names: list[str]) -> Iterator[dict[str, arb]]:
         count = len(_LINE) if span.low is DOWN and span.high is UP else len(_FRACTIONS)
         yield from (_drawn(context, names, random, choice) for choice in (*range(count), -1, -2))
         return
-    for _ in range(200):
+    for _ in range(120):
         yield _drawn(context, random.sample(names, len(names)), random, None)
 
 
@@ -156,7 +168,7 @@ def observed(context: Context, term: Term) -> int:
         signs = signs_at(term, point)
         seen |= signs if signs != ANY else 0
         if seen & POSITIVE and seen & NEGATIVE:
-            return ANY
+            break
     return seen
 
 
@@ -170,3 +182,17 @@ def strict_sign(context: Context, term: Term) -> int:
 def has_points(context: Context) -> bool:
     flat = _concrete_context(context)
     return not flat.is_empty and all(samples(flat, term.free) for term, _ in flat.facts if term.free)
+
+
+def may_be_undefined(context: Context, term: Term) -> bool:
+    """Whether a requirement is seen to fail."""
+    return any(
+        not inner.signs(condition) & signs
+        or not within(observed(inner, condition), signs)
+        or (not signs & NIL and is_zero(inner, condition))
+        for inner, (condition, signs) in requirements(context, term)
+    )
+
+
+def changes_sign(context: Context, term: Term) -> bool:
+    return observed(context, term) & NONZERO == NONZERO

@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from proofs.kernel.context import Context
+from proofs.kernel.derivatives import derivative
 from proofs.kernel.domains import requirements
 from proofs.kernel.errors import Rejected
 from proofs.kernel.functions import formula
 from proofs.kernel.intervals import DOWN, UP
-from proofs.kernel.signs import NEGATIVE, NIL, NONNEGATIVE, POSITIVE, within
+from proofs.kernel.signs import NEGATIVE, NIL, NONNEGATIVE, POSITIVE
 from proofs.kernel.terms import (
     INFINITY,
     MINUS_INFINITY,
+    PI,
     ZERO,
     Term,
     apply,
@@ -26,8 +28,8 @@ from proofs.kernel.terms import (
     total,
     variable,
 )
-from proofs.search.forms import expanded, factored, is_zero, polynomial_views, tidy
-from proofs.search.sampling import observed
+from proofs.search.forms import expanded, factored, is_zero, nodes, polynomial_views, tidy
+from proofs.search.numbers import rounded
 
 _INVERSES = {
     "neg": ["-z"],
@@ -38,7 +40,7 @@ _INVERSES = {
     "abs": ["z", "-z"],
     "sin": ["asin(z)", "pi - asin(z)", "2*pi + asin(z)", "-pi - asin(z)"],
     "cos": ["pi/2 - asin(z)", "asin(z) - pi/2", "3*pi/2 + asin(z)", "5*pi/2 - asin(z)"],
-    "tan": ["atan(z)", "atan(z) + pi"],
+    "tan": ["atan(z)", "atan(z) + pi", "atan(z) - pi"],
     "asin": ["sin(z)"],
     "atan": ["tan(z)"],
     "sinh": ["asinh(z)"],
@@ -75,14 +77,6 @@ def range_of(context: Context, name: str, constant: bool = False) -> Range:
         ends.append(best)
     closed = [end is not None and bool(context.signs(x - end) & NIL) for end in ends]
     return Range(ends[0] or MINUS_INFINITY, ends[1] or INFINITY, *closed)
-
-
-def rounded(end: arb, side: int, digits: int = 3) -> fmpq:
-    """A short decimal at or beyond the exact end, on the given side."""
-    if end.is_zero() or not 1e-60 < abs(end) < 1e60:
-        return fmpq(0) if end * side <= 0 else fmpq(side, 10**60) if abs(end) < 1 else end.fmpq()
-    unit = fmpq(10) ** (int((abs(end).log() / arb(10).log()).mid().floor().fmpq()) + 1 - digits)
-    return side * (side * end.fmpq() / unit).ceil() * unit
 
 
 def inverses(context: Context, term: Term, name: str, value: Term) -> Iterator[Term]:
@@ -125,7 +119,7 @@ def _by_coefficients(context: Context, term: Term, name: str) -> Iterator[Term]:
     else:
         targets = []
     for target in targets:
-        yield from inverses(context, atom, name, target) if atom is not term else ()
+        yield from inverses(context, atom, name, target)
 
 
 def is_plainly_defined(context: Context, term: Term) -> bool:
@@ -133,16 +127,6 @@ def is_plainly_defined(context: Context, term: Term) -> bool:
         return not requirements(context, term)
     except Rejected:
         return False
-
-
-def may_be_undefined(context: Context, term: Term) -> bool:
-    """Whether a requirement is seen to fail."""
-    return any(
-        not inner.signs(condition) & signs
-        or not within(observed(inner, condition), signs)
-        or (not signs & NIL and is_zero(inner, condition))
-        for inner, (condition, signs) in requirements(context, term)
-    )
 
 
 @lru_cache(maxsize=4096)
@@ -170,3 +154,15 @@ def _tidied(context: Context, term: Term) -> Term | None:
         return tidy(context, term) if term.free else expanded(context, term)
     except Rejected:
         return None
+
+
+def period(context: Context, term: Term, name: str) -> Term | None:
+    """A period of the term in the variable, if it has a plain one."""
+    x = variable(name)
+    for node in nodes(term, "sin", "cos", "tan")[:2]:
+        speed = expanded(context, derivative(node.args[0], name))
+        for turns in (2, 4, 12) if speed is not ZERO and not speed.free else ():
+            length = expanded(context, PI * turns / apply("abs", speed))
+            if is_zero(context.without(name), substitute(term, {name: x + length}) - term):
+                return length
+    return None

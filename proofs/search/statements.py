@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from proofs.kernel.context import Context
 from proofs.kernel.derivatives import differentiated
-from proofs.kernel.errors import Rejected
+from proofs.kernel.errors import Rejected, require
 from proofs.kernel.goals import Holds, Sign, established, gap, link_facts
 from proofs.kernel.parser import parse_end
+from proofs.kernel.rules.calculus import region_inside
 from proofs.kernel.scale import NeedSign
 from proofs.kernel.signs import NIL, NONNEGATIVE, NONZERO, OPERATOR_OF, within
 from proofs.kernel.terms import INFINITY, ZERO, Term, is_infinite, plug, replace, subterms
+from proofs.search import quadrature
 from proofs.search.algebraic import Step, cases, corners, exclusions, fixings, split_by_sign
-from proofs.search.evaluation import LIMIT_ORDERS, first_unevaluated
+from proofs.search.evaluation import LIMIT_ORDERS, first_unevaluated, regions
 from proofs.search.forms import expanded, factored, is_zero, nodes, tidy
-from proofs.search.sampling import observed, strict_sign
-from proofs.search.solving import may_be_undefined, roots
+from proofs.search.sampling import may_be_undefined, observed, strict_sign
+from proofs.search.solving import roots
 
 if TYPE_CHECKING:
     from proofs.search.prover import Prover
@@ -55,6 +59,7 @@ def _signed_denominators(goal: Holds) -> Iterator[Step]:
 def _evaluations(prover: Prover, goal: Holds, node: Term) -> Iterator[Step]:
     context = goal.context
     try:
+        require(node not in prover.pieces, "the integral is a piece of one with no closed form")
         if node in goal.terms and any(map(is_infinite, goal.terms)) and not first_unevaluated(node.args[0]):
             prover.evaluator.value(context, node)
             yield from ({"rule": "infinite_limit", "order": order} for order in LIMIT_ORDERS)
@@ -65,6 +70,8 @@ def _evaluations(prover: Prover, goal: Holds, node: Term) -> Iterator[Step]:
             yield _cases_for(context, need.term)
     except Rejected:
         yield from exclusions(context, node.free)
+        if node.op == "integral" and not node.free:
+            yield from quadrature.steps(prover, goal, node)
 
 
 def _cases_for(context: Context, term: Term) -> Step:
@@ -137,6 +144,8 @@ def _singular_derivatives(goal: Holds) -> Iterator[Step]:
     context = goal.context
     for node in (node for term in goal.terms for node in subterms(term, into_binders=False) if node.op == "diff"):
         body, x, point, order = node.args
+        if "diff" not in body.ops and may_be_undefined(context, node):
+            yield from _simpler_bodies(context, node)
         if point.op == "var" and point is x:
             for inner in nodes(body, "abs", "sqrt", "pow"):
                 for root in roots(context, inner.args[0], x.value):
@@ -145,3 +154,13 @@ def _singular_derivatives(goal: Holds) -> Iterator[Step]:
                         return
         elif order is not ZERO and may_be_undefined(context, node):
             yield from ({"rule": "evaluate", "by": "quotient", "node": node, "order": k} for k in LIMIT_ORDERS[1:3])
+
+
+def _simpler_bodies(context: Context, node: Term) -> Iterator[Step]:
+    """A body such as (0/s)^k is smooth once it is simplified."""
+    for region in islice(regions(context, node), 2):
+        with suppress(Rejected):
+            body = context.opened(node).args[0]
+            simpler = expanded(region_inside(context, node, region)[1], body)
+            if len(nodes(simpler, "abs", "sqrt", "pow")) < len(nodes(body, "abs", "sqrt", "pow")):
+                yield {"rule": "evaluate", "by": "inside", "node": node, "body": simpler, **region}

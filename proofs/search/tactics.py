@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from proofs.kernel.goals import Sign
 from proofs.kernel.signs import NIL, NONZERO, within
 from proofs.kernel.terms import OVER_DATA, Term
-from proofs.search import algebraic, changes, classical, data, enclosing
+from proofs.search import algebraic, changes, classical, data, enclosing, hypotheses
 from proofs.search.algebraic import Step, combine
 from proofs.search.clock import check_time
 from proofs.search.forms import expanded, factored, is_root, is_zero, polynomial_views
@@ -24,6 +24,7 @@ def for_constant(goal: Sign, may_compare: bool) -> Iterator[Step]:
     if is_zero(context, term):
         yield {"rule": "identity"}
     elif goal.signs == NIL:
+        yield from classical.gamma_formulas(goal) if may_compare else ()
         yield from classical.comparisons(goal, expanded(context, term)) if may_compare else ()
     else:
         if (form := factored(context, term, tails_at(term, {})).term).size != term.size:
@@ -69,10 +70,14 @@ def by_argument(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
         yield from classical.monotone_steps(prover, goal, name)
         return
     form = factored(context, term)
+    yield from hypotheses.multiples(goal)
+    yield from hypotheses.absolute_bounds(goal)
     if goal.signs == NIL:
         yield from algebraic.corners(context, [term, form.term])
         yield from algebraic.exclusions(context, term.free)
         if depth > 0:
+            yield from classical.gamma_formulas(goal)
+            yield from hypotheses.by_contradiction(goal)
             yield from classical.comparisons(goal, expanded(context, term))
             yield from classical.differentiations(prover, goal, is_polynomial=False)
         return
@@ -109,7 +114,10 @@ def _for_polynomial(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
     yield from algebraic.squares(goal)
     yield from data.over_data(goal) if term.ops & OVER_DATA else ()
     yield from algebraic.exclusions(context, term.free)
+    yield from changes.sums_as_variables(goal)
     yield from changes.abstractions(goal)
     if depth > 0:
         yield from classical.differentiations(prover, goal, is_polynomial=True)
         yield from classical.comparisons(goal, expanded(context, term))
+        yield from algebraic.conjugates(goal) if any(a.op == "sqrt" and a.ops & {"exp", "log"} for a in atoms) else ()
+        yield from hypotheses.by_contradiction(goal)

@@ -13,13 +13,13 @@ from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import Undefined
 from proofs.kernel.rules.integrals import over
 from proofs.kernel.signs import POSITIVE
-from proofs.kernel.terms import BINDERS, CALCULUS, Term, apply, is_infinite, number, subterms
+from proofs.kernel.terms import BINDERS, CALCULUS, ZERO, Term, apply, is_infinite, number, subterms
 from proofs.search import antiderivatives
 from proofs.search.algebraic import Step
 from proofs.search.evaluation import LIMIT_ORDERS, first_unevaluated
 from proofs.search.integrals import singular_points
-from proofs.search.sampling import ball_at, strict_sign
-from proofs.search.solving import may_be_undefined
+from proofs.search.sampling import ball_at, may_be_undefined, strict_sign
+from proofs.search.solving import period
 
 if TYPE_CHECKING:
     from proofs.search.prover import Prover
@@ -31,7 +31,10 @@ def steps(prover: Prover, goal: Undefined) -> Iterator[Step]:
         if node is not term and _is_suspect(context, node):
             yield {"rule": "part", "place": place}
     if term.op == "limit":
-        yield from ({"rule": "no_limit", "order": order} for order in LIMIT_ORDERS)
+        value = prover.evaluator.value_or_none(context, term)
+        if value is None or (value is not goal.unless if goal.unless else is_infinite(value)):
+            yield from ({"rule": "no_limit", "order": order} for order in LIMIT_ORDERS[:4])
+            yield from _oscillations(context, term) if is_infinite(term.args[2]) else ()
     elif term.op == "diff" and _is_suspect(context, term):
         yield {"rule": "no_derivative"}
         yield from ({"rule": "no_derivative", "side": side} for side in (1, -1, 0))
@@ -48,6 +51,13 @@ def _is_suspect(context: Context, node: Term) -> bool:
     return node.op in CALCULUS or any(
         term.ops & CALCULUS or not context.shows(term, s) for term, s in own_conditions(node)
     )
+
+
+def _oscillations(context: Context, node: Term) -> Iterator[Step]:
+    body, x, *_ = context.opened(node).args
+    if (length := period(context, body, x.value)) is not None:
+        for second in (length / 4, length / 2, length / 12):
+            yield {"rule": "oscillates", "period": length, "first": ZERO, "second": second}
 
 
 def _divergences(context: Context, node: Term) -> Iterator[Step]:

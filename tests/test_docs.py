@@ -1,7 +1,7 @@
 """The examples in the README and the manual, run as a reader would run them, beside a copy of examples/.
 
-In one page, `python` blocks share a namespace, `pycon` blocks are doctests in it, and the `$ statproof` lines of
-`console` blocks are run. Each line of output that is shown must occur in the real output; `...` matches anything.
+In one page, `python` blocks share a namespace, `pycon` blocks are doctests in it, and the commands of `console` blocks
+are run if they are among PROGRAMS. Each line of output shown must occur in the real output; `...` matches anything.
 """
 
 import doctest
@@ -17,6 +17,7 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PROGRAMS = ("statproof", "cp ", *(["pdflatex"] if shutil.which("pdflatex") else []))
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -24,9 +25,11 @@ def run_console(block):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for session in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
         command, *shown = session.splitlines()
-        if not command.startswith("statproof"):
+        if not command.startswith(PROGRAMS):
             continue
-        run = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True, timeout=300)
+        run = subprocess.run(
+            command, shell=True, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300
+        )
         output = " ".join((run.stdout + run.stderr).split())
         assert "Traceback" not in output, f"{command}\n{run.stderr}"
         assert run.returncode in (0, 1, 3) or (run.returncode == 2 and shown), f"{command}\n{run.stderr}"

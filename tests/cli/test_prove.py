@@ -35,7 +35,7 @@ def test_a_refutation_gives_an_exact_point_in_json(command):
 
 
 def test_what_is_not_decided_exits_3_and_saves_no_certificate(command, tmp_path):
-    claim = "integral(exp(-t^2)*atan(t)^3, t, 0, 1)^2 > 1e-3"
+    claim = "integral(exp(-t^2)*atan(a*t)^3, t, 0, 1) < a^3 for a > 0"
     status, out, err = command("prove", claim, "--timeout", 0.3, "--certificate", tmp_path / "c.json")
     assert status == 3
     assert not out.startswith("proved")

@@ -41,6 +41,10 @@ def test_the_first_papers_bound_gets_the_classical_argument():
         ("polygamma(1, x)^2 + polygamma(2, x) > 0 for x > 0", "In the expansion at x = oo"),
         ("integral(log(x)*exp(-x), x, 0, oo) = -euler_gamma", "By the Gamma integral"),
         ("integral(t*phi(t), t, w, oo) = phi(w)", "The antiderivative -phi(t) gives"),
+        ("sin(x) + cos(3*x) < 1.9", "has period 2*pi"),
+        ("gamma(x)*gamma(1 - x) = pi/sin(pi*x) for 0 < x < 1", "reflection formula"),
+        ("integral(sin(t^2), t, 0, 1) > 0.31", "Integrating Taylor polynomials"),
+        ("limit(sin(x), x, oo) = 0", "oscillates"),
         ("contraction(x/2 + 1, x, 1/2)", "Banach"),
         ("2*x < 4 <=> x < 2", "times 1/2, which is positive"),
         ("x > 0 <=> x >= 0", "At x = 0, x >= 0 holds but x > 0 fails: both sides are 0."),
@@ -79,11 +83,7 @@ def displayed_identities(result):
             if not (isinstance(words, str) and isinstance(part, Relation) and part.operators[0] == "="):
                 continue
             left, right = part.terms[:2]
-            if (
-                words.endswith(("Let ", "where ", "and "))
-                and left.op == "call"
-                and left.value not in notation.arities
-            ):
+            if words.endswith(("Let ", "where ", "and ")) and left.op == "call" and left.value not in notation.arities:
                 if "'" not in left.value and all(arg.op == "var" for arg in left.args) and left.free >= right.free:
                     for order in range(5):
                         body = apply("diff", right, left.args[0], left.args[0], order) if order else right

@@ -10,6 +10,7 @@ from proofs.kernel.claims import Relation, relation
 from proofs.kernel.context import Fact
 from proofs.kernel.derivatives import derivative
 from proofs.kernel.goals import Sign
+from proofs.kernel.rules.formulas import SOURCES, other_side
 from proofs.kernel.signs import ANY, OPERATOR_OF, SIGNS_OF
 from proofs.kernel.terms import ZERO, Term, apply, is_infinite, replace, substitute, variable
 from proofs.report.argument import Part
@@ -254,6 +255,24 @@ def compare(writer: Writer, proof: Checked, known_as: Term | None) -> None:
     _reduce(writer, proof, [f"{action} the function ", *increasing(proof.step), ","])
 
 
+def periodic(writer: Writer, proof: Checked, known_as: Term | None) -> None:
+    x, period = steps.term(proof.step, "variable"), steps.term(proof.step, "period")
+    name, opening = _named(writer, _sign(proof), known_as)
+    one_period = premise_about(proof, _sign(proof).term)
+    where = interval(ZERO, x, period, low_closed=True, high_closed=True)
+    writer.support(proof, besides=[one_period])
+    writer.say(*opening, "As ", name, " has period ", period, " in ", x, ", it is enough to take ", *where, ".")
+    if one_period:
+        writer.prove(one_period, name)
+    else:
+        writer.say(PLAIN)
+
+
+def formula(writer: Writer, proof: Checked, known_as: Term | None) -> None:
+    name, node = proof.step["name"], steps.term(proof.step, "node")
+    _reduce(writer, proof, ["As ", relation(node, "=", other_side(name, node)), f" by {SOURCES[name]},"])
+
+
 def _reduce(writer: Writer, proof: Checked, how: list[Part]) -> None:
     """A step whose last premise, unless that is evident, takes the place of the goal."""
     last = proof.premises[-1] if proof.premises else None
@@ -282,5 +301,7 @@ WORDINGS: dict[str, Wording] = {
         instance,
         termwise,
         compare,
+        periodic,
+        formula,
     )
 }

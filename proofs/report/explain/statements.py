@@ -105,8 +105,16 @@ def evaluate(writer: Writer, proof: Checked, _: Term | None) -> None:
             wanted -= {node, value}
         writer.support(step, besides=step.premises[-1:])
     if wanted or not (is_routine(proof) and is_identity(proof)):
-        writer.lead_with("Put that in. " if len(run) == 1 else "Put these in. ")
-        writer.prove(proof)
+        _rest(writer, proof)
+
+
+def _rest(writer: Writer, proof: Checked) -> None:
+    """What is left of a relation once values have been put in."""
+    if is_identity(proof) or _holds(proof).arrow or proof.step["rule"] in ("estimate", "dominated"):
+        writer.lead_with("Now use this. ")
+    else:
+        writer.lead_with("It remains to show ", writer.statement(proof.goal)[1], ". ")
+    writer.prove(proof)
 
 
 def _ends(difference: Term) -> tuple[Term, Term]:
@@ -128,6 +136,26 @@ def _how(proof: Checked, node: Term, new: Term, value: Term) -> list[Part]:
             return ["Putting ", steps.term(step, "change"), " for ", node.args[1], " gives ", relation(node, "=", new)]
     openings = {"split": "Splitting the range, ", "linear": "By linearity, ", "inside": "Simplifying inside, "}
     return [openings.get(step["by"], "We have "), relation(node, "=", new)]
+
+
+def estimate(writer: Writer, proof: Checked, _: Term | None) -> None:
+    pieces = proof.step["pieces"].count("+")
+    how = f"Integrating Taylor polynomials with their remainders on {pieces:,} piece{'s' * (pieces > 1)} gives "
+    _bounded(writer, proof, [how], steps.term(proof.step, "low"), steps.term(proof.step, "high"))
+
+
+def dominated(writer: Writer, proof: Checked, _: Term | None) -> None:
+    above, bound = steps.term(proof.step, "above"), steps.term(proof.step, "bound")
+    _bounded(writer, proof, ["The integrand is at most ", above, " in absolute value, which gives "], -bound, bound)
+
+
+def _bounded(writer: Writer, proof: Checked, how: list[Part], low: Term, high: Term) -> None:
+    """An integral gets a name and two bounds, which is all that the rest of the proof knows of it."""
+    name, rest = steps.term(proof.step, "name"), proof.premises[-1]
+    named, bounds = relation(name, "=", steps.term(proof.step, "node")), Relation((low, name, high), ("<=", "<="))
+    writer.say("Let ", named, ". ", *how, bounds, ".")
+    writer.support(proof, besides=[rest])
+    _rest(writer, rest)
 
 
 def infinite_limit(writer: Writer, proof: Checked, _: Term | None) -> None:
@@ -161,6 +189,8 @@ WORDINGS: dict[str, Wording] = {
     "open": open_up,
     "rewriting": rewriting,
     "evaluate": evaluate,
+    "estimate": estimate,
+    "dominated": dominated,
     "infinite_limit": infinite_limit,
     "theorem": theorem,
 }

@@ -22,6 +22,7 @@ WORDINGS = signs.WORDINGS | statements.WORDINGS
 WHY_UNDEFINED = {
     "domain": "has no real value",
     "no_limit": "has no finite value",
+    "oscillates": "does not exist, because the function oscillates",
     "no_derivative": "does not exist",
     "diverges": "does not converge",
 }

@@ -91,7 +91,7 @@ def absolute_values(goal: Sign) -> Iterator[Step]:
 
 
 def exclusions(context: Context, free: frozenset[str]) -> Iterator[Step]:
-    """Turn `x != 0`, or a condition such as `abs(x) < 1`, into plain bounds."""
+    """Turn a condition such as `x != 0` into two cases."""
     for term, signs in context.facts:
         if (
             term.free
@@ -102,12 +102,6 @@ def exclusions(context: Context, free: frozenset[str]) -> Iterator[Step]:
         ):
             yield cases(term, NEGATIVE, POSITIVE)
             return
-    for term, signs in context.facts:
-        if len(term.free) == 1 and term.free <= free and not context.without(name := min(term.free)).shows(term, signs):
-            for root in roots(context, term, name):
-                if is_split(context, distance := gap(variable(name), root)):
-                    yield split_by_sign(context, distance, apart=True)
-                    return
 
 
 def by_factors(goal: Sign, first: tuple[Term, ...] = ()) -> Iterator[Step]:

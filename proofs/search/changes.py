@@ -14,7 +14,7 @@ from proofs.kernel.intervals import DOWN, UP
 from proofs.kernel.signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE, raised, signs_of, times, within
 from proofs.kernel.terms import OVER_DATA, Term, fresh_name, number, replace, substitute, variable
 from proofs.search.algebraic import Step, facts_as_steps
-from proofs.search.forms import expanded, factored, is_root, nodes, polynomial_views, tidy
+from proofs.search.forms import expanded, factored, is_linear, is_root, nodes, polynomial_views, tidy
 from proofs.search.numbers import rounded
 from proofs.search.sampling import may_be_undefined, observed, related
 from proofs.search.solving import inverses, is_plainly_defined
@@ -80,7 +80,7 @@ def _needed(context: Context, term: Term, signs: int = 0) -> list[Fact]:
     """The fewest facts, of three choices, under which the term is defined and takes no new sign."""
     facts = [fact for fact in related(context, term.free)[1] if not fact[0].ops & OVER_DATA]
     plain = [fact for fact in facts if fact[0].size < 12]
-    own = [fact for fact in plain if fact[0].free <= term.free]
+    own = [fact for fact in plain if fact[0].free <= term.free and is_linear(fact[0])]
     own += [
         fact
         for name in sorted(term.free)
@@ -98,7 +98,7 @@ def generalisations(goal: Sign) -> Iterator[Step]:
     """Drop facts that tie the term to other variables, or that are as hard as the goal."""
     context, term = goal.context, goal.term
     names, facts = related(context, term.free)
-    if (names != term.free or any(fact.size > 25 for fact, _ in facts)) and not term.ops & OVER_DATA:
+    if (names != term.free or not all(is_linear(fact) for fact, _ in facts)) and not term.ops & OVER_DATA:
         fewer = facts if goal.signs == NIL else _needed(context, term, goal.signs)
         if set(fewer) != set(facts) and is_plainly_defined(context_of(tuple(fewer)), term):
             yield instance(term, fewer, {})
@@ -182,6 +182,6 @@ def _in_atoms(context: Context, form: Term, names: dict[Term, Term]) -> Term:
 def denials(context: Context) -> Iterator[tuple[Fact, Step]]:
     """To show that a context has no point: the opposite of one fact, as a lemma from the others."""
     facts = [fact for fact in context.facts if not fact[0].ops & OVER_DATA]
-    for term, signs in reversed(facts):
+    for term, signs in sorted(reversed(facts), key=lambda fact: (fact[1] != NIL, is_linear(fact[0]))):
         others = context_of(tuple(fact for fact in facts if fact != (term, signs)))
         yield (term, ANY & ~signs), instance(term, related(others, term.free)[1], {})

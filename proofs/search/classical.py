@@ -93,12 +93,11 @@ def difficulty(context: Context, term: Term, name: str) -> tuple[int, int]:
 
 
 def as_written(prover: Prover, goal: Sign) -> Iterator[Step]:
-    """Differentiate at once if a function already stands alone."""
-    for name in variables_to_vary(goal):
-        alone = any(atom.op in _PRIMITIVES and name in atom.free for atom in linear_form(goal.term))
-        if alone and difficulty(goal.context, derivative(goal.term, name), name) < difficulty(
-            goal.context, goal.term, name
-        ):
+    """Differentiate at once if a function already stands alone, or the slope has only plain factors."""
+    for name in variables_to_vary(goal) if goal.term.size < LARGEST_TO_DIFFERENTIATE else ():
+        is_alone = any(atom.op in _PRIMITIVES and name in atom.free for atom in linear_form(goal.term))
+        before, after = [difficulty(goal.context, term, name) for term in (goal.term, derivative(goal.term, name))]
+        if after < before and (is_alone or after < (0, 10) < (0, before[1] // 4)):
             yield from monotone_steps(prover, goal, name)
 
 

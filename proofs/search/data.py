@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from proofs.kernel.context import Context
 from proofs.kernel.derivatives import derivative
 from proofs.kernel.goals import Sign
-from proofs.kernel.signs import NIL, NONZERO, OPERATOR_OF, POSITIVE
+from proofs.kernel.signs import NONNEGATIVE, NONZERO, OPERATOR_OF, POSITIVE
 from proofs.kernel.terms import (
     ONE,
-    ZERO,
     Term,
     apply,
     fresh_name,
     indexed_by,
+    product,
     rebind,
+    reindex,
     substitute,
     total,
     variable,
@@ -41,32 +43,28 @@ def over_data(goal: Sign) -> Iterator[Step]:
 
     for summand in _summands(context, term, bodies, size, index):
         yield combine(summed(summand), [(summed(summand), goal.signs)])
-    # Cauchy-Schwarz: the sum of u^2 is that of (u - c*v)^2 plus c^2 times that of v^2, for the best c.
-    for atom, square in bodies.items():
-        u = expanded(context, apply("sqrt", square))
-        u = u.args[0] if u.op == "abs" else u
-        others = [expanded(context, body / u) for other, body in bodies.items() if other is not atom]
-        for v in others if len(views[atom]) == 2 and "sqrt" not in u.ops else ():
-            weight, cross = expanded(context, summed(v * v)), expanded(context, summed(u * v))
-            residual = summed((u - cross / weight * v) ** 2)
-            rest = tidy(context, views[atom][0] + views[atom][1] * cross**2 / weight)
-            parts = [(views[atom][1], goal.signs | NIL), *([(rest, goal.signs)] if rest is not ZERO else [])]
-            yield combine(total([views[atom][1] * residual, rest]), parts)
+    # Cauchy-Schwarz, by Lagrange's identity.
+    other = fresh_name("j", term.free | context.names | {index})
+    inside = context.at_index(index, size)
+    squares = [body for body in bodies.values() if inside.shows(body, NONNEGATIVE)]
+    for pair in combinations([expanded(inside, apply("sqrt", body)) for body in squares], 2):
+        u, v = [root.args[0] if root.op == "abs" else root for root in pair]
+        cross = (u * reindex(v, index, other) - reindex(u, index, other) * v) ** 2
+        lagrange = summed(apply("sum", cross, variable(other), ONE, size))
+        yield combine(tidy(context, term / lagrange) * lagrange, [])
 
 
 def _summands(context: Context, term: Term, bodies: dict[Term, Term], size: Term, index: str) -> Iterator[Term]:
     """Terms whose sum over the data is the term: its own, and that less its tangent at the mean."""
     views = polynomial_views(context, term)
-    form = expanded(context, term)
-    linear = [atom for atom in bodies if len(views[atom]) == 2 and "sum" not in views[atom][1].ops]
-    rest = expanded(context, form - total(views[atom][1] * atom for atom in linear))
-    summand = total([*[views[atom][1] * bodies[atom] for atom in linear], rest / size])
-    if not linear:
-        return
-    yield summand
-    if len(data := indexed_by(index, summand.free)) == 1:
-        x = variable(data[0])
-        mean = apply("sum", x, variable(index), ONE, size) / size
-        placeholder = variable("#")
-        free = total([*[views[atom][1] * substitute(bodies[atom], {data[0]: placeholder}) for atom in linear]])
-        yield summand - substitute(derivative(free, "#"), {"#": mean}) * (x - mean)
+    linear = [atom for atom in bodies if len(views[atom]) == 2]
+    plain = [atom for atom in linear if "sum" not in views[atom][1].ops]
+    for opened in [plain] if plain else [[atom] for atom in linear]:
+        rest = expanded(context, term - total(views[atom][1] * atom for atom in opened))
+        varying = total(product([views[atom][1], bodies[atom]]) for atom in opened)
+        yield varying + rest / size
+        if len(data := indexed_by(index, varying.free)) == 1:
+            x, moving = variable(data[0]), {data[0]: variable("#")}
+            mean = apply("sum", x, variable(index), ONE, size) / size
+            slope = substitute(derivative(substitute(varying, moving), "#"), {"#": mean})
+            yield varying + rest / size - slope * (x - mean)

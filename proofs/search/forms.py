@@ -11,10 +11,17 @@ from flint import fmpq
 from proofs.kernel.context import Context
 from proofs.kernel.errors import Rejected
 from proofs.kernel.normal import Field, in_field, is_identically_zero
+from proofs.kernel.polynomials import linear_form
 from proofs.kernel.ratios import Ratio, Value
 from proofs.kernel.terms import ONE, Term, apply, product, scaled, subterms
 
 _T = TypeVar("_T")
+
+
+class Work:
+    """The total size of the terms put in normal form: a measure of effort that is the same on every machine."""
+
+    done = 0
 
 
 class Factored(NamedTuple):
@@ -53,6 +60,7 @@ def readable(context: Context, term: Term, work: Callable[[Field, Value], _T], f
             field.of(seed)
         return work(field, field.of(term))
 
+    Work.done += term.size
     return in_field(context, run, frozenset(opaque))
 
 
@@ -106,6 +114,10 @@ def polynomial_views(context: Context, term: Term) -> dict[Term, list[Term]]:
         }
 
     return readable(context, term, views)
+
+
+def is_linear(term: Term) -> bool:
+    return all(atom.op == "var" for atom in linear_form(term) if atom.free)
 
 
 def is_root(atom: Term) -> bool:

@@ -20,13 +20,15 @@ from proofs.search.algebraic import Step
 from proofs.search.classical import GAMMAS
 from proofs.search.clock import OutOfTime, check_time
 from proofs.search.evaluation import Evaluator
+from proofs.search.forms import Work
 from proofs.search.sampling import has_points, observed
 
 MAX_NESTING = 60
 # How many derivatives a proof may take, tried in turn so that short proofs come first.
 DEPTHS = (0, 1, 2, 4, 7)
-SHORT_PROOF_STEPS = 40
+SHORT_PROOF_STEPS = 60
 SEVERAL_VARIABLE_STEPS = 300
+WORK_A_STEP = 250
 STALL_STEPS = (12, 70)
 Hint = Mapping[str, Term]
 
@@ -57,7 +59,7 @@ class Prover:
         self.interrupted: list[Sign] = []
         self._premises: dict[tuple[Goal, Any], list[Goal] | None] = {}
         self._failed: dict[tuple[Goal, Mode], int] = {}
-        self._mode, self._steps_left = Mode.ANY, inf
+        self._mode, self._steps_left, self._work_charged = Mode.ANY, inf, 0
 
     def try_harder(self) -> None:
         self.effort *= 4
@@ -103,7 +105,7 @@ class Prover:
         check_time()
         key = (goal, _frozen(step))
         if key not in self._premises:
-            self._steps_left -= 1 + (goal.term.size / 150 if isinstance(goal, Sign) else 0)
+            self._steps_left -= 1
             try:
                 self._premises[key] = premises_of(goal, step)
             except Rejected:
@@ -127,6 +129,8 @@ class Prover:
     def _first(self, goal: Goal, steps: Iterable[Step], depth: int | None) -> Step | None:
         try:
             for step in steps:
+                self._steps_left -= (Work.done - self._work_charged) / WORK_A_STEP
+                self._work_charged = Work.done
                 if self._steps_left <= 0:
                     break
                 if (proof := self.attempt(goal, step, depth)) is not None:
@@ -176,7 +180,7 @@ class Prover:
 
     def _in_mode(self, mode: Mode, steps: float, search: Callable[[], Step | None]) -> Step | None:
         outer = self._mode, self._steps_left
-        self._mode, self._steps_left = mode, steps
+        self._mode, self._steps_left, self._work_charged = mode, steps, Work.done
         try:
             return search()
         finally:

@@ -21,7 +21,7 @@ from proofs.kernel.terms import Term, is_infinite, number, subterms, variable
 from proofs.search.algebraic import Step
 from proofs.search.candidates import Point, nudged, on_roots, simple_points
 from proofs.search.clock import check_time
-from proofs.search.forms import nodes
+from proofs.search.forms import is_linear, nodes
 from proofs.search.numbers import identified, roundings
 from proofs.search.prover import Hint, Prover
 from proofs.search.sampling import ball_at, steady
@@ -159,6 +159,9 @@ class Instance:
         touching = [base for base in bases if any(self.state(fact, base) for fact in gaps)]
         for base in [*touching[:3], *bases[:1]] if gaps and len(self.names) < 5 else ():
             yield from nudged(base, self.names, (2, 4, 6, 10))
+        # A narrow window is often around a root of an inner sum.
+        inner = [node for term, _ in gaps for node in nodes(term, "add") if is_linear(node)]
+        yield from islice(on_roots(self.context, inner, bases[:1]), 8)
 
     def far_points(self) -> Iterator[Point]:
         """Where the sides touch, near there, at extreme scales, and where the margin is least."""
@@ -169,9 +172,7 @@ class Instance:
         yield from touching
         strict = [(term, NONZERO) for term in gaps]
         touching += [base for base in bases if any(self.state(fact, base) for fact in strict)]
-        # A narrow window is often around a root of an inner sum, and a tiny constant sets a scale.
-        inner = [node for term in gaps for node in nodes(term, "add") if node.size < 12]
-        yield from islice(on_roots(self.context, inner, bases[:1]), 20)
+        # A tiny or huge constant sets a scale.
         for size in {node.value for term in gaps for node in subterms(term) if node.op == "num" and node.value}:
             for value in (size, 1 / size, -size, -1 / size) if not fmpq(1, 10**9) < size < 10**9 else ():
                 yield from (base | {name: number(value)} for base in bases[:1] for name in self.names)

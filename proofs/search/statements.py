@@ -16,7 +16,7 @@ from proofs.kernel.rules.calculus import region_inside
 from proofs.kernel.scale import NeedSign
 from proofs.kernel.signs import NIL, NONNEGATIVE, NONZERO, OPERATOR_OF, within
 from proofs.kernel.terms import INFINITY, ZERO, Term, is_infinite, plug, replace, subterms
-from proofs.search import quadrature
+from proofs.search import hypotheses, quadrature
 from proofs.search.algebraic import Step, cases, corners, exclusions, fixings, split_by_sign
 from proofs.search.evaluation import LIMIT_ORDERS, first_unevaluated, regions
 from proofs.search.forms import expanded, factored, is_zero, nodes, tidy
@@ -37,6 +37,7 @@ def steps(prover: Prover, goal: Holds) -> Iterator[Step]:
     if node is not None:
         yield from _evaluations(prover, goal, node)
         return
+    yield from hypotheses.as_bounds(context, free)
     yield from _signed_denominators(goal)
     if goal.arrow:
         yield from _rewritings(goal)

@@ -70,14 +70,12 @@ def by_argument(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
         yield from classical.monotone_steps(prover, goal, name)
         return
     form = factored(context, term)
-    yield from hypotheses.multiples(goal)
-    yield from hypotheses.absolute_bounds(goal)
+    yield from hypotheses.steps(goal, may_deny=depth > 0)
     if goal.signs == NIL:
         yield from algebraic.corners(context, [term, form.term])
         yield from algebraic.exclusions(context, term.free)
         if depth > 0:
             yield from classical.gamma_formulas(goal)
-            yield from hypotheses.by_contradiction(goal)
             yield from classical.comparisons(goal, expanded(context, term))
             yield from classical.differentiations(prover, goal, is_polynomial=False)
         return
@@ -120,4 +118,3 @@ def _for_polynomial(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
         yield from classical.differentiations(prover, goal, is_polynomial=True)
         yield from classical.comparisons(goal, expanded(context, term))
         yield from algebraic.conjugates(goal) if any(a.op == "sqrt" and a.ops & {"exp", "log"} for a in atoms) else ()
-        yield from hypotheses.by_contradiction(goal)

@@ -3,10 +3,8 @@
 import re
 import unicodedata
 
-GREEK = frozenset(
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho varrho sigma "
-    "tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell".split()
-)
+from proofs.syntax.latex.vocabulary import GREEK
+
 # Bare, these would be read as Euler's number, a differential and Euler's constant.
 _RESERVED = frozenset({"e", "d", "gamma_E"})
 _NAME = re.compile(r"(?P<letter>[A-Za-z]+)(?:_(?P<accent>hat|bar|tilde|star))?(?:_(?P<subscript>[A-Za-z0-9]+))?")

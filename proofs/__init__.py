@@ -14,7 +14,7 @@ _HOMES = {
     "check": "proofs.documents.checking",
     "derive": "proofs.models.theory",
     "fit": "proofs.fitting.fits",
-    "parse_latex": "proofs.syntax.latex",
+    "parse_latex": "proofs.syntax.latex.formula",
     "prove": "proofs.derivation.decide",
     "recheck": "proofs.derivation.certificates",
     "run_paper": "proofs.papers.run",

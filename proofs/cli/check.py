@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
         if folder:
             from proofs.documents.publishing import write_report
 
-            write_report(report, folder)
+            write_report(report, folder, args.jobs)
     if args.json:
         print(json.dumps(report.to_json(), indent=1))
     else:

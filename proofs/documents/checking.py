@@ -10,7 +10,7 @@ from pathlib import Path
 from proofs.derivation.batch import in_parallel
 from proofs.documents.claim_files import read_claims
 from proofs.documents.judging import judge
-from proofs.documents.steps import Omission, Question, Report, Step
+from proofs.documents.steps import Found, Omission, Question, Report, Step
 from proofs.kernel.errors import InputError
 
 KINDS = (".claims", ".tex", ".md", ".qmd", ".ipynb")
@@ -42,7 +42,7 @@ def check(
     return Report(steps, [entry for entry in found if isinstance(entry, Omission)])
 
 
-def _read(file: str) -> Iterator[Question | Step | Omission]:
+def _read(file: str) -> Iterator[Found]:
     suffix = Path(file).suffix.lower()
     kind = _SAME_KINDS.get(suffix, suffix)
     if kind not in KINDS:

@@ -24,7 +24,7 @@ def read_claims(file: str) -> Iterator[Question | Step]:
                 if text:
                     claim = scope.notation.complete(scope.parsed(parse_claim, text))
                     doubt = scope.doubt_about(variables(claim.all_terms))
-                    yield Question(Step(place, text, "unread", reading=text), claim, doubt)
+                    yield Question(Step(place, text, "unread", reading=text, reason=doubt), claim)
             elif keyword[1].lower() == "let":
                 scope.let(keyword[2])
             else:

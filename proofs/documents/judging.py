@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from math import inf
@@ -11,96 +11,100 @@ from time import monotonic
 from proofs.derivation.decide import prove
 from proofs.derivation.notation import sample_sizes, variables
 from proofs.derivation.result import Result
-from proofs.documents.steps import Advice, Question, Step
+from proofs.documents.steps import Advice, Question, Setting, Step
+from proofs.documents.tacit import constrained_by, denominator_positive, domain_of, is_count, positive
 from proofs.kernel.claims import Claim, Relation, relation
 from proofs.kernel.errors import ClaimError, InputError
-from proofs.kernel.terms import BINDERS, ONE, ZERO, Term, number, substitute, variable
-from proofs.syntax.latex.tokens import Place
+from proofs.kernel.terms import number, variable
 
 _LEAST_SECONDS = 0.05
 # For finding that a suggested condition can be left out.
 _SECONDS_TO_SHORTEN = 0.5
 _WHOLE_NUMBERS = (2, 1, 3, 5, 10, 100)
 _MAX_WHOLE_CHOICES = 36
-_POSITIVE = frozenset({"exp", "phi", "Phi", "cosh", "pi"})
+# Authors also use these letters for functions of their own, as in phi(0) = 1.
+_LETTER_FUNCTIONS = frozenset({"phi", "Phi", "digamma", "polygamma"})
 _TO_SOLVE = r"if this is an equation to solve, write \overset{!}{=} or add `skip`"
 _NOT_AN_IDENTITY = "not an identity"
 
 
 def judge(question: Question, timeout: float) -> Step:
     started = monotonic()
-    draft = question.draft
+    step = replace(question.draft, claim=str(question.claim))
     try:
-        text = str(question.claim)
-        draft = replace(draft, claim=text)
-        step = _Trial(question, draft, started + timeout).decide(prove(text, timeout=timeout))
+        result = prove(step.claim, timeout=timeout)
     except InputError as error:
-        step = replace(draft, reason=error.cause if isinstance(error, ClaimError) else str(error))
+        step = replace(step, reason=error.cause if isinstance(error, ClaimError) else str(error))
+    else:
+        if result.verdict != "refuted" or not (step.reason or question.setting):
+            step = _with_verdict(step, result.verdict, result, "" if result.certificate else result.reason)
+        elif question.setting and not step.reason:
+            step = _Appeal(step, question.claim, question.setting, started + timeout).hear(result)
     return replace(step, seconds=monotonic() - started)
 
 
+def _with_verdict(step: Step, verdict: str, result: Result, reason: str = "", advice: Sequence[Advice] = ()) -> Step:
+    return replace(step, verdict=verdict, result=result, reason=reason, advice=tuple(advice))
+
+
 @dataclass
-class _Trial:
-    question: Question
-    draft: Step
+class _Appeal:
+    """A second look at a step of a document that is false as it stands."""
+
+    step: Step
+    claim: Claim
+    setting: Setting
     deadline: float
 
-    def verdict(self, verdict: str, result: Result, reason: str = "", advice: Sequence[Advice] = ()) -> Step:
-        return replace(self.draft, verdict=verdict, result=result, reason=reason, advice=tuple(advice))
+    def excused(self, result: Result, reason: str, advice: Sequence[Advice] = ()) -> Step:
+        return _with_verdict(self.step, "undecided", result, reason, advice)
 
-    def decide(self, result: Result) -> Step:
-        question, display = self.question, self.question.display
-        if result.verdict != "refuted":
-            return self.verdict(result.verdict, result, result.reason if result.verdict != "proved" else "")
-        if question.doubt:
-            return replace(self.draft, reason=question.doubt)
-        if display is None or question.repair is None:
-            return self.verdict("refuted", result)
-        if not variables(question.claim.terms):
+    def hear(self, result: Result) -> Step:
+        if not variables(self.claim.terms):
             return self.without_variables(result)
-        repair, definitions = question.repair, tuple[Advice, ...]()
-        kept, needed = self.under_natural_conditions(question.claim, (), result)
+        display, repair, definitions = self.setting.display, self.setting.repair, tuple[Advice, ...]()
+        kept, needed = self.under_tacit_conditions(self.claim, (), result)
         result = kept if kept and _is_false(kept) else result
         if not (kept and kept.verdict == "proved") and (repair.definitions or repair.conditions):
-            again, conditions = self.under_natural_conditions(repair.claim, repair.conditions, None)
+            again, conditions = self.under_tacit_conditions(repair.claim, repair.conditions, None)
             if again and (again.verdict == "proved" or (repair.definitions and not _is_false(again))):
                 kept, needed, definitions = again, conditions, repair.definitions
         if kept and _is_false(kept):
-            return self.failed(kept, display)
-        advice = [*definitions, *(Advice(display, f"assume {chain}") for chain in needed)]
-        lines = " and ".join(f"`{text}`" + f" on line {at.line}" * (at != display) for at, text in advice)
+            return self.at_whole_counts(kept)
         fault = "a side is undefined somewhere" if result.undefined else "it fails for values that may not be meant"
         fault = f"{_NOT_AN_IDENTITY} as it stands" if definitions else fault
         if not kept or kept.undefined:
-            return self.verdict("undecided", result, f"{fault}; `assume` the range in which it is meant")
+            return self.excused(result, f"{fault}; `assume` the range in which it is meant")
+        advice = [*definitions, *(Advice(display, f"assume {chain}") for chain in needed)]
+        lines = " and ".join(f"`{text}`" + f" on line {at.line}" * (at != display) for at, text in advice)
         outcome = "it is proved" if kept.verdict == "proved" else "no fault is found, but no proof either,"
-        return self.verdict("undecided", result, f"{fault}; {outcome} with {lines}", advice)
+        return self.excused(result, f"{fault}; {outcome} with {lines}", advice)
 
-    def failed(self, result: Result, display: Place) -> Step:
-        """The step fails where all is defined and positive. That must also be where its counts are whole."""
+    def at_whole_counts(self, result: Result) -> Step:
         point = result.counterexample or {}
-        counts = [name for name in point if _is_count(name) or name in self.question.sizes]
-        if not all(point[name].lstrip("-").isdigit() for name in counts):
-            choices = islice(product(_WHOLE_NUMBERS, repeat=len(counts)), _MAX_WHOLE_CHOICES)
-            settings = (
-                [relation(variable(n), "=", number(k)) for n, k in zip(counts, ks, strict=True)] for ks in choices
-            )
-            attempts = (self.attempt(result.parsed, setting) for setting in settings if monotonic() < self.deadline)
-            whole = next((found for found in attempts if found and _is_false(found)), None)
-            if whole is None:
-                return self.verdict("undecided", result, f"it is seen to fail only where {counts[0]} is not whole")
-            result = whole
-        if self.question.has_directives:
-            is_set_to_zero = self.draft.latex.endswith("= 0") and not self.question.claim.arrow
-            return self.verdict("refuted", result, _TO_SOLVE * is_set_to_zero)
-        return self.verdict("undecided", result, _NOT_AN_IDENTITY, [Advice(display, "skip")])
+        counts = [name for name in point if is_count(name) or name in self.setting.sizes]
+        if all(point[name].lstrip("-").isdigit() for name in counts):
+            return self.failed(result)
+        for values in islice(product(_WHOLE_NUMBERS, repeat=len(counts)), _MAX_WHOLE_CHOICES):
+            fixed = [relation(variable(name), "=", number(value)) for name, value in zip(counts, values, strict=True)]
+            if monotonic() < self.deadline and (found := self.attempt(result.parsed, fixed)) and _is_false(found):
+                return self.failed(found)
+        return self.excused(result, f"it is seen to fail only where {counts[0]} is not whole")
+
+    def failed(self, result: Result) -> Step:
+        if not self.setting.has_directives:
+            return self.excused(result, _NOT_AN_IDENTITY, [Advice(self.setting.display, "skip")])
+        is_set_to_zero = self.step.latex.endswith("= 0") and not self.claim.arrow
+        return _with_verdict(self.step, "refuted", result, _TO_SOLVE * is_set_to_zero)
 
     def without_variables(self, result: Result) -> Step:
         if result.undefined and not result.undefined.startswith(("integral", "limit")):
-            return self.verdict("undecided", result, "a side has no value, unless by some convention")
-        if _is_rounded(self.question.claim, result):
-            return self.verdict("undecided", result, r"the sides agree only to the decimals shown; write \approx")
-        return self.verdict("refuted", result)
+            return self.excused(result, "a side has no value, unless by some convention")
+        if _is_rounded(self.claim, result):
+            return self.excused(result, r"the sides agree only to the decimals shown; write \approx")
+        if any(term.ops & _LETTER_FUNCTIONS for term in self.claim.terms):
+            return self.failed(result)
+        return _with_verdict(self.step, "refuted", result)
 
     def attempt(self, claim: Claim, added: Sequence[Relation], at_most: float = inf) -> Result | None:
         """None if no point meets the conditions."""
@@ -110,18 +114,18 @@ class _Trial:
         except InputError:
             return None
 
-    def under_natural_conditions(
+    def under_tacit_conditions(
         self, claim: Claim, hinted: Sequence[Relation], known: Result | None
     ) -> tuple[Result | None, list[Relation]]:
         """The verdict where unconstrained names are positive and every part has a value, and what a proof needs."""
-        constrained = _constrained(claim.conditions)
-        added = [chain for chain in hinted if not _constrained([chain]) <= constrained]
-        constrained |= _constrained(added)
-        added += map(_positive, sorted(variables(claim.terms) - constrained - sample_sizes(claim.terms)))
+        constrained = constrained_by(claim.conditions)
+        added = [chain for chain in hinted if not constrained_by([chain]) <= constrained]
+        constrained |= constrained_by(added)
+        added += map(positive, sorted(variables(claim.terms) - constrained - sample_sizes(claim.terms)))
         result = self.attempt(claim, added) if added or known is None else known
         if result is None or result.undefined:
-            domain = list(dict.fromkeys(chain for term in claim.terms for chain in _domain(term)))
-            for wider in (added + domain, domain, added + list(map(_denominator_positive, domain))):
+            domain = [chain for term in claim.terms for chain in domain_of(term)]
+            for wider in (added + domain, domain, added + list(map(denominator_positive, domain))):
                 wider = list(dict.fromkeys(wider))
                 if domain and (found := self.attempt(claim, wider)) and not found.undefined:
                     result, added = found, wider
@@ -136,66 +140,6 @@ class _Trial:
 
 def _is_false(result: Result) -> bool:
     return result.verdict == "refuted" and not result.undefined
-
-
-def _constrained(conditions: Sequence[Relation]) -> set[str]:
-    """The names that stand alone on one side of a condition, or are the only name in one."""
-    alone = {term.value for chain in conditions for term in chain.terms if term.op == "var"}
-    return alone.union(*(names for chain in conditions if len(names := variables(chain.terms)) == 1))
-
-
-def _is_count(name: str) -> bool:
-    return name.partition("_")[0] in ("n", "N")
-
-
-def _positive(name: str) -> Relation:
-    return relation(variable(name), ">=", ONE) if _is_count(name) else relation(variable(name), ">", ZERO)
-
-
-def _denominator_positive(chain: Relation) -> Relation:
-    """An integral often converges just where the denominator of its value is positive."""
-    return Relation(chain.terms, (">",)) if chain.operators == ("!=",) else chain
-
-
-def _domain(term: Term) -> Iterator[Relation]:
-    """Conditions under which the term's parts have values, as far as they can be said without a bound variable."""
-    if term.op in BINDERS:
-        body, over, *ends = term.args
-        for chain in _domain(substitute(body, {over.value: ends[0]}) if term.op == "diff" else body):
-            if term.op == "diff" or not any(over.value in side.free for side in chain.terms):
-                yield _denominator_positive(chain) if chain.operators == (">=",) else chain
-        yield from (chain for end in ends for chain in _domain(end))
-        return
-    for arg in term.args:
-        yield from _domain(arg)
-    inner = term.args[-1 if term.op == "polygamma" else 0] if term.args else ZERO
-    exponent = term.args[1].rational if term.op == "pow" else None
-    if not variables([inner]):
-        return
-    if term.op == "inv" or (exponent is not None and exponent.q == 1):
-        yield from _nonzero(inner) if exponent is None or exponent < 0 else ()
-    elif term.op in ("log", "pow", "sqrt", "gamma", "loggamma", "digamma", "polygamma") and inner.op not in _POSITIVE:
-        yield _compared(inner, ">")
-    elif term.op in ("Phiinv", "asin", "atanh"):
-        yield Relation((ZERO if term.op == "Phiinv" else -ONE, inner, ONE), ("<", "<"))
-
-
-def _nonzero(term: Term) -> Iterator[Relation]:
-    if term.op in ("mul", "neg", "inv", "pow", "sqrt"):
-        for factor in term.args[: 1 if term.op == "pow" else None]:
-            yield from _nonzero(factor)
-    elif variables([term]) and term.op not in _POSITIVE:
-        yield _compared(term, "!=")
-
-
-def _compared(term: Term, sign: str) -> Relation:
-    """`term sign 0` as a person would write it: `p < 1`, not `1 - p > 0`."""
-    if term.op != "add" or len(term.args) != 2 or term.args[1].op != "neg":
-        return relation(term, sign, ZERO)
-    first, second = term.args[0], term.args[1].args[0]
-    if first.op == "var" and _is_count(first.value) and second is ONE:
-        sign = ">"
-    return relation(first, sign, second) if first.free else relation(second, sign.replace(">", "<"), first)
 
 
 def _is_rounded(claim: Claim, result: Result) -> bool:

@@ -25,7 +25,8 @@ from proofs.documents.sources import (
 )
 from proofs.kernel.errors import InputError
 from proofs.syntax.definitions import Unreadable
-from proofs.syntax.latex.tokens import Place, Token, numbered, tokenize
+from proofs.syntax.latex.lexer import tokenize
+from proofs.syntax.latex.tokens import Place, Token, numbered
 from proofs.syntax.latex.vocabulary import DISPLAYS
 
 Lines = Sequence[tuple[Place, str]]

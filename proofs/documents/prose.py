@@ -16,9 +16,8 @@ from proofs.syntax.latex.tokens import Place
 
 
 class Hints:
-    def __init__(self, is_cautious: bool) -> None:
-        # Where false steps are refuted, `mu = x_bar` in passing must not excuse one, so only new names are hinted at.
-        self.is_cautious = is_cautious
+    def __init__(self, has_directives: bool) -> None:
+        self.has_directives = has_directives
         self.in_use: set[str] = set()
         self.definitions: dict[str, Definition] = {}
         # For each name, the `define` that is missing before a display, or else the text of a `let`.
@@ -27,7 +26,8 @@ class Hints:
 
     def note_definition(self, left: Definiendum, body: Term | None, display: Place | None = None) -> None:
         """`display` is where the definition stands, if `define` could mark it."""
-        if self.is_cautious and left.name in self.in_use:
+        # Where false steps are refuted, `mu = x_bar` in passing must not excuse one, so only new names are hinted at.
+        if self.has_directives and left.name in self.in_use:
             return
         is_value = body is None or not (variables([body]) or left.parameters)
         if (is_value and not display) or (body and left.name in body.free and not left.parameters):

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from proofs.documents.display_steps import DisplayReader, Found
+from proofs.documents.defining import Definer
+from proofs.documents.display_steps import read_display
 from proofs.documents.prose import Hints
 from proofs.documents.scope import Scope
 from proofs.documents.sources import Directive, Display, Fault, Inline, Item
-from proofs.documents.steps import Omission, Step
+from proofs.documents.steps import Found, Omission, Step
 from proofs.kernel.errors import InputError
 from proofs.syntax.definitions import Unreadable
 from proofs.syntax.latex.cleaning import clean
@@ -64,7 +65,7 @@ class _Document:
         self.reset()
 
     def reset(self) -> None:
-        self.scope, self.hints = Scope(), Hints(is_cautious=self.has_directives)
+        self.scope, self.hints = Scope(), Hints(self.has_directives)
         self.scope.symbols.has_moments = True
         self.last_side: list[Token] = []
 
@@ -105,8 +106,7 @@ class _Document:
         elif passages := take_apart(tokens):
             first = passages[0].chains[0]
             first.sides[0] = first.sides[0] or (last_side if first.signs else [])
-            reader = DisplayReader(self.scope, self.hints, display.place, "define" in switches, self.has_directives)
-            yield from reader.read(passages)
+            yield from read_display(passages, display.place, Definer(self.scope, "define" in switches), self.hints)
             self.last_side = passages[-1].chains[-1].sides[-1]
         else:
             yield Omission(display.place, "not checked", "it states no relation")

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from proofs.kernel.errors import InputError
 from proofs.syntax.definitions import Unreadable
+from proofs.syntax.latex.lexer import tokenize
 from proofs.syntax.latex.macros import Macros
-from proofs.syntax.latex.tokens import PARAGRAPH, Place, Token, numbered, tokenize
+from proofs.syntax.latex.tokens import PARAGRAPH, Place, Token, numbered
 from proofs.syntax.latex.vocabulary import DISPLAYS
 
 MAX_FILE_BYTES = 100_000_000

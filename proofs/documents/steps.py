@@ -64,19 +64,26 @@ class Repair:
 
 
 @dataclass(frozen=True)
+class Setting:
+    """What decides whether a step's failure counts against the author of a document."""
+
+    display: Place
+    has_directives: bool
+    # Names that count something elsewhere in the document.
+    sizes: frozenset[str]
+    repair: Repair
+
+
+@dataclass(frozen=True)
 class Question:
-    """A step that waits for the prover. `draft` is what to report if the claim turns out to be unreadable."""
+    """A step that waits for the prover. If `draft` has a reason, the reading is too doubtful to be called wrong.
+
+    A claim file's steps have no setting: they mean exactly what they say.
+    """
 
     draft: Step
     claim: Claim
-    # Why the reading is not certain enough to call the step wrong.
-    doubt: str = ""
-    # Where the step's display starts. None in a claim file, whose claims mean exactly what they say.
-    display: Place | None = None
-    has_directives: bool = True
-    repair: Repair | None = None
-    # Names that count something elsewhere in the document.
-    sizes: frozenset[str] = frozenset()
+    setting: Setting | None = None
 
 
 class Omission(NamedTuple):
@@ -85,6 +92,9 @@ class Omission(NamedTuple):
     place: Place
     kind: str
     reason: str
+
+
+Found = Question | Step | Omission
 
 
 @dataclass(frozen=True)

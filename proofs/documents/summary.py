@@ -37,13 +37,13 @@ def describe(step: Step) -> str:
     if caret:
         lines.append(indent(caret, "  "))
     elif step.verdict == "proved":
-        lines[0] += f": {_shortened(step.reading)}"
+        lines[0] += f": {shortened(step.reading)}"
     else:
-        lines += [f"    {heading:<9}{_shortened(text)}" for heading, text in details(step)]
+        lines += [f"    {heading:<9}{shortened(text)}" for heading, text in details(step)]
     return "\n".join("".join(c if c.isprintable() or c == "\n" else " " for c in line) for line in lines)
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + "..."
 
 
@@ -56,8 +56,8 @@ def advice_sections(report: Report) -> list[tuple[str, list[Advice]]]:
     """The lines to add, under what they are for."""
     sections = {
         "Add these lines, each just before the line named:": False,
-        "With no directive in a document, no step is called wrong. Correct each of these, or if it is an equation to "
-        "solve, skip it:": True,
+        "These are not identities. Correct them, or skip those that are equations to solve; once a document has any "
+        "directive, they are refuted:": True,
     }
     listed = (
         (title, [line for line in report.advice if (line.directive == "skip") == skips])

@@ -38,6 +38,8 @@ def steps(checked):
         (["let a = b + 1", "let b = a + 1", "b + 1 = 2"], "unread unread"),
         (["define", r"f(x) = x^2, \quad f'(x) = 3x"], "refuted"),
         (["assume x_m > 0, k < n", r"\sum_i (x_i - x_m) = \sum_i x_i + n x_m"], "refuted"),
+        (["define", r"f(x) = x, \quad x > 0 \\ f(x) = 0, \quad x < 0", "f(1) = 1"], "unread unread"),
+        ([r"\phi(0) = 1, \quad 1 + 1 = 3"], "undecided refuted"),
         (["skip", "1 = 2", "1 = 1"], "proved"),
         (["strict", "w = x + 1"], "unread"),
         (["strict", r"x + x \overset{!}{=} 0, \quad x \approx 1, \quad x + x \overset{(1)}{=} 2x"], "proved"),

@@ -48,6 +48,11 @@ class Chain:
     signs: list[Token] = field(default_factory=list)
 
     @property
+    def tokens(self) -> list[Token]:
+        further = ([sign, *side] for sign, side in zip(self.signs, self.sides[1:], strict=True))
+        return [token for part in (self.sides[0], *further) for token in part]
+
+    @property
     def is_open(self) -> bool:
         """Whether more must follow."""
         return not self.sides[-1] or self.sides[-1][-1] in _OPERATORS

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from proofs.syntax.definitions import Unreadable
-from proofs.syntax.latex.tokens import PARAGRAPH, Token, Tokens, numbered, tokenize
+from proofs.syntax.latex.lexer import tokenize
+from proofs.syntax.latex.tokens import PARAGRAPH, Token, Tokens, numbered
 
 # The tokens that one use of a macro, and all the macros of a document, may produce.
 MAX_TOKENS_A_USE = 50_000

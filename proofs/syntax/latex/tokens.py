@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
-
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
-from pylatexenc.macrospec import LatexContextDb
 
 from proofs.syntax.definitions import Unreadable
 
@@ -16,10 +12,6 @@ CLOSERS = frozenset(OPENERS.values())
 VISIBLE_OPENERS = ("(", "[", r"\{")
 # A blank line, which no display can contain.
 PARAGRAPH = r"\par"
-_VERBATIM = re.compile(
-    r"\\begin\{(?:[vV]erbatim|lstlisting|minted|comment|alltt|filecontents|S?code|Sinput|Soutput)\*?\}"
-)
-_NO_SPECIALS = LatexContextDb()
 _LONGEST_QUOTE = 60
 
 
@@ -56,46 +48,13 @@ def numbered(text: str, file: str = "") -> list[tuple[Place, str]]:
     return [(Place(file, number), line) for number, line in enumerate(text.split("\n"), 1)]
 
 
-def tokenize(lines: Iterable[tuple[Place, str]]) -> Iterator[Token]:
-    """The tokens of the lines, leaving out what TeX would print verbatim."""
-    verbatim_end = ""
-    for place, line in lines:
-        if not line.strip():
-            yield Token(PARAGRAPH, place, True)
-        walker, at = LatexWalker(line, latex_context=_NO_SPECIALS), 0
-        while at < len(line):
-            if verbatim_end:
-                found = line.find(verbatim_end, at)
-                at, verbatim_end = (len(line), verbatim_end) if found < 0 else (found + len(verbatim_end), "")
-                continue
-            try:
-                lexed = walker.get_token(at, parsing_state=walker.default_parsing_state)
-            except LatexWalkerEndOfStream:
-                break
-            at = lexed.pos + (1 if lexed.arg == "$$" else lexed.len)
-            text = line[lexed.pos : at].rstrip()
-            if lexed.tok.endswith("environment"):
-                text = text.replace(" ", "")
-                verbatim_end = text.replace("begin", "end", 1) if _VERBATIM.fullmatch(text) else ""
-            elif text in (r"\verb", r"\lstinline"):
-                at += line.startswith("*", at)
-                at = line.find(line[at : at + 1].replace("{", "}"), at + 1) + 1 or len(line)
-            yield Token(r"\;" if text == "\\" else text, place, not lexed.pos or line[lexed.pos - 1].isspace())
-
-
 def spelled(tokens: Iterable[Token]) -> str:
     """The tokens as LaTeX again."""
-    return "".join(
-        " " * (token.spaced or (before[:1] == "\\" and before[-1].isalpha() and token[0].isalpha())) + token
-        for before, token in _with_previous(tokens)
-    ).strip()
-
-
-def _with_previous(tokens: Iterable[Token]) -> Iterator[tuple[str, Token]]:
-    before = ""
+    pieces = [""]
     for token in tokens:
-        yield before, token
-        before = token
+        would_merge = pieces[-1].lstrip()[:1] == "\\" and pieces[-1][-1].isalpha() and token[0].isalpha()
+        pieces.append(" " * (token.spaced or would_merge) + token)
+    return "".join(pieces).strip()
 
 
 def quoted(tokens: Iterable[Token]) -> str:

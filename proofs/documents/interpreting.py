@@ -1,0 +1,66 @@
+"""One statement's LaTeX as terms with everything written out, and the reasons to doubt that reading."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from proofs.derivation.notation import sample_sizes, variables
+from proofs.documents.moments import Moments
+from proofs.documents.scope import Scope
+from proofs.kernel.claims import Claim
+from proofs.kernel.errors import InputError
+from proofs.kernel.terms import ONE, OVER_DATA, PI, Term, subterms, variable
+from proofs.syntax.definitions import Expansion, Unreadable, split_index
+from proofs.syntax.latex.grammar import Context
+from proofs.syntax.latex.statements import read_side
+from proofs.syntax.latex.tokens import Tokens
+
+
+class Interpreter:
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.context = scope, Context(scope.symbols)
+        self.expand = Expansion(scope.notation.definitions)
+        self.moments = Moments(scope.laws, scope.symbols.variables)
+
+    def read(self, tokens: Tokens) -> Term:
+        """The term in the author's names."""
+        return read_side(tokens, self.context)
+
+    def write_out(self, term: Term) -> Term:
+        meaning = self.moments(self.expand(term))
+        # To take the derivative of an undefined name as 0 would prove every likelihood equation.
+        for name, over in self.expand.unrelated.items():
+            if name not in self.scope.symbols.variables:
+                raise Unreadable(f"nothing says how {name} depends on {over}", name)
+        if outside := self.moments.guessed & variables([meaning]):
+            raise Unreadable(f"{min(outside)} stands both under an expectation and outside it", "E")
+        return meaning
+
+    def doubt(self, cause: str, name: str = "") -> None:
+        self.context.doubts.append(Unreadable(cause, name))
+
+    @property
+    def doubts(self) -> list[InputError]:
+        guessed = (Unreadable(f"the moments of {name} are not defined", "E") for name in sorted(self.moments.guessed))
+        inherited = filter(None, map(self.scope.doubted.get, sorted(self.expand.used)))
+        return [*guessed, *self.context.doubts, *self.expand.doubts, *inherited]
+
+
+def doubts_about(claim: Claim) -> Iterator[Unreadable]:
+    """Letters that often mean something other than a free real number."""
+    nodes = [node for term in claim.terms for node in subterms(term)]
+    data = {name.rpartition("_")[0] for node in nodes if node.op in OVER_DATA for name in node.bound} - {""}
+    for name in sorted({name for term in claim.terms for name in term.free}):
+        stem, _, subscript = name.rpartition("_")
+        if name == "i":
+            yield Unreadable("i may be the imaginary unit or an index")
+        elif name == "E":
+            yield Unreadable("E may be an expectation without brackets", name)
+        elif name in ("phi", "varphi", "Phi") and any(node.op in ("phi", "Phi") for node in nodes):
+            yield Unreadable(f"{name} stands with no argument", name)
+        elif stem in data and (split_index(name)[1] or subscript in sample_sizes(claim.terms)):
+            yield Unreadable(f"{name} may be one of the data that are summed over")
+        elif name == "C" and any(term.op == "add" and term.args[-1] is variable(name) for term in claim.terms):
+            yield Unreadable("C may be a constant that is left unsaid", name)
+    if any(node.op == "add" and node.args[:2] == (ONE, -PI) for node in nodes):
+        yield Unreadable(r"\pi is read as the constant, until `assume 0 < pi < 1` says otherwise")

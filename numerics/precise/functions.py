@@ -17,7 +17,7 @@ MAX_MAGNITUDE = 2048
 MAX_POLYGAMMA_WALK = 300
 ANCHOR_BITS = 4
 # The inequalities of one derivation meet the same exp and Mills ratio at the same grid points.
-remembered = lru_cache(maxsize=1 << 15)
+remembered = lru_cache(maxsize=1 << 14)
 
 
 def _at_middle(function: Callable[..., Any], x: Ball, bits: int) -> Ball:

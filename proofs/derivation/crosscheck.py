@@ -19,12 +19,16 @@ MAX_POINTS = 10_000_000
 MAX_DIGITS = 1000
 
 
-def on_grid(claim: Claim, points: int = 10_000, digits: int = 50, seconds: float = inf) -> GridReport | None:
-    """Try the claim at `points` points, or as many as `seconds` allows. None if it can be tried nowhere."""
+def require_grid_size(points: int, digits: int) -> None:
     if not 1 <= points <= MAX_POINTS:
         raise InputError(f"a grid has from 1 to {MAX_POINTS:,} points, not {points:,}")
     if not 1 <= digits <= MAX_DIGITS:
         raise InputError(f"a grid has from 1 to {MAX_DIGITS:,} digits, not {digits:,}")
+
+
+def on_grid(claim: Claim, points: int = 10_000, digits: int = 50, seconds: float = inf) -> GridReport | None:
+    """Try the claim at `points` points, or as many as `seconds` allows. None if it can be tried nowhere."""
+    require_grid_size(points, digits)
     return None if claim.theorem else survey(_statement(claim), points, digits, seconds)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from importlib import import_module
 
+from proofs.derivation.crosscheck import require_grid_size
 from proofs.kernel.errors import InputError
 from proofs.papers.checking import CheckedPaper, CheckedStep, check_steps
 from proofs.papers.outline import Paper
@@ -30,6 +31,7 @@ def run_paper(
     Each inequality is also tried at `grid` points to `digits` digits, and each proof may take `timeout` seconds.
     The folder `out` gets `report.tex`, the figures and `certificates/`. `progress` is told what is being done.
     """
+    require_grid_size(grid, digits)
     with nullcontext() if out is None else output_folder(out) as folder:
         if not isinstance(paper, Paper):
             progress("Deriving the formulas and running the experiments")

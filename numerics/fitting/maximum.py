@@ -121,8 +121,8 @@ class Problem:
             if pilot.confirmed and (peak := self.ascend(pilot.point, more)).confirmed:
                 return peak
         best: Peak | None = None
-        tried = set()
-        for start in chain(first, starts(law, sample)):
+        tried, widely = set(), bool(more) or not self.has_one_peak
+        for start in chain(first, starts(law, sample, widely)):
             if tuple(start) in tried:
                 continue
             tried.add(tuple(start))
@@ -130,7 +130,7 @@ class Problem:
                 peak = self.ascend(start, more)
             except Infeasible:
                 continue
-            if peak.confirmed and self.has_one_peak and not more:
+            if peak.confirmed and not widely:
                 return peak
             if best is None or self._beats(peak, best):
                 best = peak
@@ -142,9 +142,7 @@ class Problem:
         if not np.isfinite(old.loglik):
             return True
         if new.confirmed == old.confirmed:
-            # On a level ridge, the climb that drifted least shows best that nothing is still rising.
-            is_nearer = not new.confirmed and len(new.path) < len(old.path)
-            return new.loglik > old.loglik + (-1e-9 if is_nearer else 1e-7)
+            return new.loglik > old.loglik + 1e-7
         top, runaway = (new, old) if new.confirmed else (old, new)
         # Far out, a value may be high through rounding alone, which the tiniest moves reveal.
         nearby = [self.objective([(1 + k * 1e-14) * value for value in runaway.point])[0] for k in range(-4, 5)]

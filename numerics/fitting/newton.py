@@ -19,6 +19,7 @@ TOLERANCE = 1e-7  # The squared distance to the maximum, in standard errors, bef
 MAX_STEPS = 400
 _SINGULAR = 1e-11  # The least share of a diagonal entry that its pivot keeps.
 _FLAT = 1e-7  # The least curvature in a logarithm: a standard error of 3000 orders of e is no estimate.
+_VANISHED = 1e-13  # A curvature that has shrunk by this much on the way is only rounding noise.
 _STEADY = 0.1
 _REACH = 2.0  # A logarithm moves at most this far in one step, plus half of the way that it has come.
 _LARGEST_LOG = 700
@@ -103,6 +104,7 @@ def climb(
     plain: Callable[[Values], Values] = np.asarray if is_batch else float  # NumPy's scalars are slower.
     jet = list(map(plain, jet))
     step, pivots, decrement, _ = _plan(jet, bounded)
+    first_pivots = pivots
     active = abs(jet[0]) + decrement < np.inf
     confirmed, damping, idle, unsteady = active & False, 1.0, 0, 0
     for _ in range(steps):
@@ -123,16 +125,20 @@ def climb(
         closer = (decrement < 1e-2) & (new_decrement <= decrement + tolerance) & (gain > -1e-4 - 1e-12 * abs(jet[0]))
         better = active & ((gain > 0) | closer) & (gain + new_decrement < np.inf)
         grain = 0.0  # What the decrement cannot go below, when a coordinate has few digits to spare.
-        for now, old, new in zip(trial, pivots, new_pivots, strict=True):
+        for is_bounded, now, move, first, old, new in zip(
+            bounded, trial, new_step, first_pivots, pivots, new_pivots, strict=True
+        ):
             steady = steady & (abs(new - old) < _STEADY * old)
             grain = grain + new * plain(now * now) * 5e-32
-        arrived = better & (new_decrement < tolerance + choose(grain < 1e-4, grain, 0.0))
-        for is_bounded, move, now in zip(bounded, new_step, trial, strict=True):
             if is_bounded:  # Along a ridge the gain is tiny too, but the step is not.
                 steady = steady & (move * move < 10 * tolerance) & (abs(plain(now)) < _LARGEST_LOG)
+            else:
+                steady = steady & (new > _VANISHED * first)
+        arrived = better & (new_decrement < tolerance + choose(grain < 1e-4, grain, 0.0))
         confirmed = confirmed | (arrived & steady & (length == 1))
         unsteady = unsteady + choose(arrived, 1, 0)
-        idle = choose(better & (gain > TOLERANCE), 0, idle + 1)
+        # A gain that only a minute step finds is rounding noise.
+        idle = choose(better & (gain > TOLERANCE) & (damping > 1e-3), 0, idle + 1)
         active = active > (confirmed | (idle > _MAX_IDLE) | (unsteady > _MAX_UNSTEADY))
         damping = choose(better, 1.0, 0.25 * damping)
         point, jet, step, pivots, decrement = choose(

@@ -94,7 +94,7 @@ class Sample:
     def groups(self) -> list[Group]:
         groups = list(_groups(self.lower, self.upper, self.count))
         if windows := self.windows:
-            groups += _groups(*windows, -self.weights)
+            groups += _groups(*windows, self.count, sign=-1)
         return groups
 
     def scheme(self) -> Scheme | None:
@@ -141,7 +141,7 @@ def distinct_intervals(lower: Values, upper: Values, weights: Values) -> tuple[V
     return pairs.real, pairs.imag, weights
 
 
-def _groups(lower: Values, upper: Values, count: Values) -> Iterator[Group]:
+def _groups(lower: Values, upper: Values, count: Values, sign: int = 1) -> Iterator[Group]:
     for kind, mask in kinds(lower, upper).items():
         (chosen,) = mask.nonzero()
         if not len(chosen):
@@ -156,5 +156,6 @@ def _groups(lower: Values, upper: Values, count: Values) -> Iterator[Group]:
             size = min(_BLOCK, len(values) - start)
             block = slice(start, start + size) if size > 1 else start
             shares = _ones(size) if weights is None else weights[start : start + size]
+            shares = shares if sign > 0 else -shares
             rows = weighted_rows(shares) if size > 1 else shared_row(shares[0])
             yield Group(kind, values[block], rows, None if ends is None else ends[block])

@@ -54,8 +54,8 @@ def landmarks(law: Law, sample: Sample) -> tuple[Values, Values]:
     return (y, weights) if len(y) else (np.zeros(1), np.ones(1))
 
 
-def starts(law: Law, sample: Sample) -> Iterator[Point]:
-    """The best guess first; then others, for when it fails or the likelihood may have several peaks."""
+def starts(law: Law, sample: Sample, widely: bool) -> Iterator[Point]:
+    """The best guess first, then two for when it fails, then more if the search is to range `widely`."""
     if not law.size:
         yield []
         return
@@ -72,11 +72,15 @@ def starts(law: Law, sample: Sample) -> Iterator[Point]:
             typical = typical.clip(max(y.min(), law.lower + 1), law.upper)
         return _likeliest(law, centre, spread, typical, how_many)
 
-    yield from near(centre, spread)
+    (best,) = near(centre, spread)
+    yield best
     yield from near(centre, max(np.ptp(y), spread))
     deciles = np.quantile(y, np.linspace(0.1, 0.9, 9), weights=weights, method="inverted_cdf")
     core = (deciles[6] - deciles[2]) or spread
-    yield from near(deciles[4], core, how_many=law.size + 2)
+    yield from near(deciles[4], core, how_many=law.size if widely else 1)
+    if widely:
+        for move in 2.5 * np.eye(law.size)[law.family.bounded]:
+            yield from (list(best - move), list(best + move))
     if not is_log_concave(law):
         for decile in np.unique(deciles):
             yield from near(decile, core / 4)

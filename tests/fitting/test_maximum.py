@@ -148,6 +148,14 @@ def test_the_limits_of_floating_point_are_not_mistaken_for_no_maximum(family, da
         proofs.fit(family, data)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_plateau_of_rounding_noise_is_no_maximum(seed):
+    """Excesses more spread than an exponential's drive a truncated logistic's centre to minus infinity."""
+    entry = 1e6 + np.random.default_rng(seed).normal(size=6)
+    with pytest.raises(NoMLE):
+        proofs.fit("logistic", np.sort(entry) + np.array([0.01, 0.02, 0.1, 0.3, 1, 9]), entry=np.sort(entry))
+
+
 def test_the_highest_of_several_peaks():
     values = np.array([-40, -39.5, 0, 20, 20.2, 20.4, 90])
     grid = np.linspace(-50, 100, 150_001)

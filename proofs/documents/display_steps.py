@@ -134,8 +134,10 @@ class _PassageReader:
         names, summed_to = variables(claim.all_terms), sample_sizes(claim.terms)
         self.scope.sizes |= summed_to
         sizes = names & self.scope.sizes - summed_to
-        at_least_one = (relation(variable(name), ">=", ONE) for name in sorted(sizes))
-        claim = replace(claim, conditions=tuple(dict.fromkeys((*claim.conditions, *at_least_one))))
+        counting = [relation(variable(name), ">=", ONE) for name in sorted(sizes)]
+        for fewer, more in sorted(self.scope.symbols.ordered_sizes):
+            counting += [relation(variable(fewer), "<=", variable(more))] * ({fewer, more} <= names)
+        claim = replace(claim, conditions=tuple(dict.fromkeys((*claim.conditions, *counting))))
         own = tuple(chain for chain in self.conditions if chain.map(notation.expand) in claim.conditions)
         draft = replace(draft, reading=str(replace(written, conditions=own).map(with_primes)))
         if doubts := [*interpreter.doubts, *doubts_about(claim), *self.doubts_from_conditions(names)]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from proofs.derivation.notation import sample_sizes, variables
@@ -14,6 +15,8 @@ from proofs.syntax.definitions import Expansion, Unreadable, split_index
 from proofs.syntax.latex.grammar import Context
 from proofs.syntax.latex.statements import read_side
 from proofs.syntax.latex.tokens import Tokens
+
+_TWO_INDICES = re.compile("[0-9ijk]+[ijk]|[ijk][0-9]+")
 
 
 class Interpreter:
@@ -60,6 +63,8 @@ def doubts_about(claim: Claim) -> Iterator[Unreadable]:
             yield Unreadable(f"{name} stands with no argument", name)
         elif stem in data and (split_index(name)[1] or subscript in sample_sizes(claim.terms)):
             yield Unreadable(f"{name} may be one of the data that are summed over")
+        elif _TWO_INDICES.fullmatch(subscript) and stem and any(node.op in OVER_DATA for node in nodes):
+            yield Unreadable(f"{name} has two indices, and only one is followed in a sum")
         elif name == "C" and any(term.op == "add" and term.args[-1] is variable(name) for term in claim.terms):
             yield Unreadable("C may be a constant that is left unsaid", name)
     if any(node.op == "add" and node.args[:2] == (ONE, -PI) for node in nodes):

@@ -157,8 +157,7 @@ class Expansion:
         body = self.body(term.value, definition, frame)
         given = dict(zip(definition.parameters, term.args or map(variable, definition.parameters), strict=True))
         for name in definition.left.squares if term.args else ():
-            is_square = given[name].op == "pow" and given[name].args[1] is TWO
-            given[name] = given[name].args[0] if is_square else apply("sqrt", given[name])
+            given[name] = square_root(given[name])
         return substitute(body, {name: self.visit(arg, frame) for name, arg in given.items()})
 
     def body(self, name: str, definition: Definition, frame: _Frame) -> Term:
@@ -237,6 +236,11 @@ def with_primes(term: Term) -> Term:
     if term.op == "call" and term.value == PRIMED:
         return Term("call", args[0].args, args[0].value + "'" * int(args[1].text))
     return Term(term.op, args, term.value)
+
+
+def square_root(term: Term) -> Term:
+    """The sigma that is meant where this term stands for sigma^2."""
+    return term.args[0] if term.op == "pow" and term.args[1] is TWO else apply("sqrt", term)
 
 
 def _depth(term: Term) -> int:

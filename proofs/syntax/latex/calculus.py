@@ -19,7 +19,7 @@ from proofs.kernel.terms import (
     reindex,
     variable,
 )
-from proofs.syntax.definitions import AT, BETWEEN, INDICES, Unreadable
+from proofs.syntax.definitions import AT, BETWEEN, INDICES, Unreadable, square_root
 from proofs.syntax.latex.names import is_differential, lone_name, plain_name, read_name, starts_name
 from proofs.syntax.latex.tokens import VISIBLE_OPENERS, Cursor, Tokens, outermost, quoted, split
 from proofs.syntax.latex.vocabulary import is_digit
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 _DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
 _APPROACHES = {r"\to": ZERO, r"\downarrow": ONE, r"\uparrow": -ONE}
 _MAX_FIXED_TERMS = 1000
+# A variable of a derivative, how often it is differentiated by, and whether it is its square that varies.
+_Step = tuple[Term, int, bool]
 
 
 def big_operator(reader: Reader) -> Term:
@@ -62,13 +64,13 @@ def _reach(reader: Reader, indices: list[str], stops: Callable[[], bool] = lambd
 def _over_data(reader: Reader, op: str, below: Tokens | None, above: Tokens | None, start: int) -> Term:
     parts = split(below, outermost(below, "=")) if below is not None else []
     index = plain_name(parts[0], reader.symbols) if parts else "i"
-    if not index or "_" in index or len(parts) > 2 or ((len(parts) == 2) != (above is not None) and len(parts) == 2):
-        raise reader.unreadable("the range of {} is not read; it must run from 1 to a name", start)
     first = reader.read(parts[1]) if len(parts) == 2 else ONE
     last = variable("n") if above is None else reader.read_end(above)
     is_fixed = all(end.op == "num" and end.value.q == 1 and end.value <= _MAX_FIXED_TERMS for end in (first, last))
-    if not (is_fixed or (first in (ZERO, ONE) and last.op == "var")):
-        raise reader.unreadable("the range of {} is not read; it must run from 1 to a name", start)
+    before = first.args[0] if first.op == "add" and first.args[1:] == (ONE,) and first.args[0].op == "var" else None
+    is_range = is_fixed or (last.op == "var" and (first in (ZERO, ONE) or before))
+    if not (index and is_range) or "_" in index or len(parts) > 2 or (len(parts) == 2 and above is None):
+        raise reader.unreadable("the range of {} is not read; it must run from 0, 1 or m + 1 to a name", start)
 
     def starts_another() -> bool:
         ahead = [reader.peek(k) for k in range(1, 4)]
@@ -83,10 +85,14 @@ def _over_data(reader: Reader, op: str, below: Tokens | None, above: Tokens | No
     tail = body.args[-1].free if body.op == "mul" else {index}
     if op == "prod" and index not in tail and not indexed_by(index, tail):
         reader.doubt("the last factor of {} may be outside the product; use brackets", start)
-    if first is ZERO and not is_fixed:
-        rest = apply(op, body, variable(index), ONE, last)
-        return reindex(body, index, "0") + rest if op == "sum" else reindex(body, index, "0") * rest
-    return apply(op, body, variable(index), first, last)
+    if is_fixed or first is ONE:
+        return apply(op, body, variable(index), first, last)
+    whole = apply(op, body, variable(index), ONE, last)
+    if before is None:
+        return reindex(body, index, "0") + whole if op == "sum" else reindex(body, index, "0") * whole
+    reader.symbols.ordered_sizes.add((before.value, last.value))
+    head = apply(op, body, variable(index), ONE, before)
+    return whole - head if op == "sum" else whole / head
 
 
 def _integral(reader: Reader, below: Tokens | None, above: Tokens | None, start: int) -> Term:
@@ -145,26 +151,62 @@ def derivative(reader: Reader, above: Tokens, below: Tokens) -> Term | None:
         return None
     if below[0] == "d" and not (starts_name(Cursor(below), 1) or below[1] in ("(", "{")):
         return None
-    top, start = Cursor(above[1:]), reader.at
-    order = _order(top.script()) if top.take("^") else 1
-    steps = _variables_of(reader, below, order)
-    if top.peek():
-        body = reader.read(top.rest())
-    else:
-        is_bracketed = reader.peek() in VISIBLE_OPENERS
-        end = len(Cursor(reader.rest()).enclosed()) + 2 + start if is_bracketed else 0
-        body = _reach(reader, [])
-        if body.op == "mul" and (reader.at > end > 0 or any("diff" in factor.ops for factor in body.args[1:])):
-            reader.doubt("it is not clear how much of {} is differentiated; use brackets", start)
+    top = Cursor(above[1:])
+    steps = _variables_of(reader, below, _order(top.script()) if top.take("^") else 1)
     name = plain_name(top.rest(), reader.symbols)
     is_varying = reader.symbols.knows(name) or name in {over.value for over, _, _ in steps}
     if name and above[0] != r"\partial" and not is_varying:
         raise Unreadable(f"{name} is differentiated, but is not defined", name)
+    return _differentiated(reader, reader.read(top.rest()) if top.peek() else _operand(reader), steps)
+
+
+def subscripted_derivative(reader: Reader) -> Term:
+    r"""\partial_x f, or \partial_x^2 f."""
+    reader.next()
+    below, above = reader.scripts()
+    if below is None:
+        raise Unreadable(r"\partial is read only in a fraction or with a subscript")
+    step = _variable(reader, below), 1 if above is None else _order(above), False
+    return _differentiated(reader, _operand(reader), [step])
+
+
+def _operand(reader: Reader) -> Term:
+    start = reader.at
+    bracket_end = start + len(Cursor(reader.rest()).enclosed()) + 2 if reader.peek() in VISIBLE_OPENERS else 0
+    body = _reach(reader, [])
+    if body.op == "mul" and (reader.at > bracket_end > 0 or any("diff" in factor.ops for factor in body.args[1:])):
+        reader.doubt("it is not clear how much of {} is differentiated; use brackets", start)
+    return body
+
+
+def _differentiated(reader: Reader, body: Term, steps: list[_Step]) -> Term:
+    body, points = _at_parameters(reader, body, {over.value for over, _, _ in steps})
     for over, count, is_square in steps:
         for _ in range(count if is_square else 1):
             body = apply("diff", body, over, over, 1 if is_square else count)
             body = body / (TWO * over) if is_square else body
+    for over, point in points:
+        body = Term("call", (body, over, point), AT)
     return body
+
+
+def _at_parameters(reader: Reader, body: Term, varying: set[str]) -> tuple[Term, list[tuple[Term, Term]]]:
+    """The derivative of l(mu_hat) by mu is that of l(mu), at mu_hat. Gives l(mu), and each variable with its point."""
+    if body.op == "log":
+        inner, points = _at_parameters(reader, body.args[0], varying)
+        return apply("log", inner), points
+    if body.op != "call" or not reader.symbols.parameters(body.value):
+        return body, []
+    left = reader.symbols.definitions[body.value].left
+    arguments, points = list(body.args), []
+    for at, (name, given) in enumerate(zip(left.parameters, body.args, strict=True)):
+        if name in varying and not any(name in argument.free for argument in body.args):
+            over, is_squared = variable(name), name in left.squares
+            arguments[at] = over**2 if is_squared else over
+            points.append((over, square_root(given) if is_squared else given))
+            if any("_" not in other for other in given.free):
+                reader.doubt(f"{name} does not occur in what is differentiated by it", reader.at)
+    return Term("call", tuple(arguments), body.value), points
 
 
 def _order(tokens: Tokens) -> int:
@@ -173,8 +215,7 @@ def _order(tokens: Tokens) -> int:
     return int("".join(tokens))
 
 
-def _variables_of(reader: Reader, below: Tokens, order: int) -> list[tuple[Term, int, bool]]:
-    """Each variable in a derivative's denominator, how often, and whether it is its square that varies."""
+def _variables_of(reader: Reader, below: Tokens, order: int) -> list[_Step]:
     parts = split(below, outermost(below, [below[0]]))[1:]
     steps = []
     for part in parts:

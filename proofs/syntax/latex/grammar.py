@@ -33,7 +33,6 @@ _CAUSES = {
     r"\nabla": "vectors and matrices are not read",
     r"\|": "norms are not read",
     r"\infty": "infinity is read only as the end of a limit or an integral, or as a limit's value",
-    r"\partial": r"\partial is read only in a fraction",
     ",": "a list stands where one expression is expected",
 }
 
@@ -221,6 +220,8 @@ class Reader(Cursor):
             return applications.worded(self)
         if token in BIG_OPERATORS:
             return calculus.big_operator(self)
+        if token == r"\partial":
+            return calculus.subscripted_derivative(self)
         if self.take(r"\frac"):
             above, below = self.argument(), self.argument()
             return calculus.derivative(self, above, below) or _quotient(self.read(above), self.read(below))

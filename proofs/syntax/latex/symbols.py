@@ -25,6 +25,8 @@ class Symbols:
     # Left sides that are matched as written, each with the name that it is defined under.
     labels: dict[Key, str] = field(default_factory=dict)
     label_lengths: dict[str, set[int]] = field(default_factory=dict)
+    # The m and n of each sum from m + 1 to n.
+    ordered_sizes: set[tuple[str, str]] = field(default_factory=set)
     # Whether E, Var and Cov can be read.
     has_moments: bool = False
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -126,7 +127,7 @@ class Density:
 
     def _outcomes(self, values: Values, window: Window, counts_only: bool = False) -> Outcomes:
         parts = []
-        for place, (lower, upper) in enumerate(zip(window, window[1:], strict=False)):
+        for place, (lower, upper) in enumerate(pairwise(window)):
             if lower < upper:
                 part = self._within(values, lower, upper)
                 parts.append(part.merged() if (place != 1 or counts_only) and part.mass.sum() else part)

@@ -53,7 +53,7 @@ class Evidence:
     def claim(
         self, chain: Relation, conditions: Iterable[Relation] = (), at: Mapping[str, Term] | None = None
     ) -> Claim:
-        """The claim under the model's conditions and these, with the parameters `at` other values if those are given."""
+        """The claim under the model's conditions and these, with any parameters in `at` replaced."""
         assumed = dict.fromkeys([*self.derivation.conditions, *conditions])
         if at:
             chain, assumed = substituted(chain, at), dict.fromkeys(substituted(given, at) for given in assumed)
@@ -105,6 +105,10 @@ class Evidence:
         yield from self.scheme()
         left = diff(self.loglikelihood(), *[self.names[place] for place in places])
         yield self.equal(left, self.derivation.tidy(formula).full, self.data_conditions(f"x_{self.sums.index}"))
+
+    def exact_row(self, formula: sp.Expr, *places: int) -> Iterator[Claim]:
+        left = diff(self.log_density, *[self.names[place] for place in places])
+        yield self.equal(left, self.flat(formula), self.data_conditions("x"))
 
     def _mean(self, places: tuple[int, ...], of_scores: bool) -> Term:
         """The mean of a product of scores, or else of one derivative of the log-likelihood."""

@@ -42,6 +42,11 @@ class Measured:
     scale: float
     point: Points
 
+    @property
+    def rounded(self) -> float:
+        """The value, or 0 if it is rounding noise."""
+        return 0.0 if abs(self.value) <= _NOISE * self.scale < np.inf else self.value
+
     def agrees(self, value: float, tolerance: float = _TOLERANCE) -> bool:
         return abs(value - self.value) <= tolerance * (abs(self.value) + self.scale)
 
@@ -72,15 +77,15 @@ class Prover:
         self._results: dict[Claim, Result] = {}
         self._failures: Counter[str] = Counter()
 
-    def __call__(self, claim: Claim) -> Result:
+    def __call__(self, claim: Claim, crosscheck: bool = True) -> Result:
         if claim not in self._results:
-            self._results[claim] = self._decided(claim)
+            self._results[claim] = self._decided(claim, crosscheck)
         return self._results[claim]
 
-    def _decided(self, claim: Claim) -> Result:
+    def _decided(self, claim: Claim, crosscheck: bool) -> Result:
         try:
             if self.timeout:
-                return prove(str(claim), timeout=self.timeout, crosscheck=False)
+                return prove(str(claim), timeout=self.timeout, crosscheck=crosscheck)
             reason = "no proof was asked for"
         except InputError as error:  # the claim is past one of the prover's limits
             reason = str(error).splitlines()[0]
@@ -97,7 +102,8 @@ class Prover:
         if claim not in self._results:
             if any(self._failures[kind] >= _PATIENCE for kind in kinds):
                 return False
-            self._failures.update(kinds if self(claim).verdict != "proved" else ())
+            # Quadrature has already been the second opinion on these claims.
+            self._failures.update(kinds if self(claim, crosscheck=False).verdict != "proved" else ())
         return self(claim).verdict == "proved"
 
 
@@ -141,6 +147,7 @@ class Checker:
         allowed = islice((point for point in points if point.meeting(conditions).count), _MOST_POINTS)
         return list(islice((found for found in map(measure, allowed) if np.isfinite(found.value)), CONFIRMATIONS))
 
+    @np.errstate(all="ignore")
     def formula(
         self,
         name: str,
@@ -158,12 +165,12 @@ class Checker:
         at, value = self.derivation.at, np.nan
         if at and has_value:
             measured = measure(at)
-            value = measured.value * (abs(measured.value) > _NOISE * measured.scale)
+            value = measured.rounded
             exact = precisely(written.flat, at) if written and at.meeting(conditions).count else np.nan
             if np.isfinite(exact):
                 is_wrong = np.isfinite(value) and not measured.agrees(exact, _LOOSE_TOLERANCE)
                 written, value = (None, value) if is_wrong else (written, exact)
-        number = float(value) + 0.0 if np.isfinite(value) else None
+        number = float(value) if np.isfinite(value) else None
         return Formula(
             name,
             latex,

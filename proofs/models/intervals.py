@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, replace
 
 from proofs.kernel.claims import Relation
 from proofs.kernel.errors import InputError
-from proofs.kernel.terms import INFINITY, MINUS_INFINITY, Term, total, variable
+from proofs.kernel.terms import INFINITY, MINUS_INFINITY, Term, product, total, variable
 from proofs.models.inversion import negated
 
 
@@ -44,8 +44,11 @@ class Interval:
         return (Relation((variable(name), self.upper), (above,)),) if self.upper else ()
 
 
-def interval_of(name: str, conditions: Iterable[Relation]) -> Interval:
-    """The interval to which the inequalities confine `name`. A condition with `!=` does not narrow it."""
+def interval_of(name: str, conditions: Iterable[Relation], positive: Container[str] = ()) -> Interval:
+    """The interval to which the inequalities confine `name`. A condition with `!=` does not narrow it.
+
+    Numbers and the `positive` names may multiply it.
+    """
     bounds: dict[bool, tuple[Term, bool]] = {}
     for left, operator, right in (link for chain in conditions for link in chain.links):
         if operator == "!=" or name not in left.free | right.free:
@@ -54,7 +57,7 @@ def interval_of(name: str, conditions: Iterable[Relation]) -> Interval:
             raise InputError(f"expected a range such as {name} > 0, not the equation {left} = {right}")
         smaller, larger = (left, right) if "<" in operator else (right, left)
         is_upper = name in smaller.free
-        for side, end in _isolated(name, *((smaller, larger) if is_upper else (larger, smaller)), is_upper):
+        for side, end in _isolated(name, *((smaller, larger) if is_upper else (larger, smaller)), is_upper, positive):
             if side in bounds:
                 raise InputError(f"{name} has two {'upper' if side else 'lower'} bounds; keep the tighter one")
             bounds[side] = end, "=" in operator
@@ -65,17 +68,26 @@ def interval_of(name: str, conditions: Iterable[Relation]) -> Interval:
     return Interval(lower, upper, lower_closed, upper_closed)
 
 
-def _isolated(name: str, side: Term, bound: Term, is_upper: bool) -> list[tuple[bool, Term]]:
+def _isolated(name: str, side: Term, bound: Term, is_upper: bool, positive: Container[str]) -> list[tuple[bool, Term]]:
     """The bounds on `name`, upper ones marked True, that follow from a bound on `side`."""
-    inside = [arg for arg in side.args if name in arg.free]
-    if name not in bound.free:
-        if side.op == "var":
-            return [(is_upper, bound)]
-        if side.op == "neg":
-            return _isolated(name, inside[0], negated(bound), not is_upper)
-        if side.op == "abs" and is_upper:
-            return _isolated(name, inside[0], bound, True) + _isolated(name, inside[0], negated(bound), False)
-        if side.op == "add" and len(inside) == 1:
-            moved = [negated(arg) for arg in side.args if arg is not inside[0]]
-            return _isolated(name, inside[0], total([bound, *moved]), is_upper)
-    raise InputError(f"write the range with {name} alone on one side, as in 0 < {name} < 1")
+    inside, others = ([arg for arg in side.args if (name in arg.free) is has] for has in (True, False))
+    if side.op == "var" and name not in bound.free:
+        return [(is_upper, bound)]
+    bounds: list[tuple[Term, bool]] = []
+    if side.op == "neg":
+        bounds = [(negated(bound), not is_upper)]
+    elif side.op == "abs" and is_upper:
+        bounds = [(bound, True), (negated(bound), False)]
+    elif side.op == "add":
+        bounds = [(total([bound, *map(negated, others)]), is_upper)]
+    elif side.op == "mul" and all(_is_positive(factor, positive) for factor in others):
+        inverses = [factor.args[0] if factor.op == "inv" else Term("inv", (factor,)) for factor in others]
+        bounds = [(product([bound, *inverses]), is_upper)]
+    if not bounds or len(inside) != 1 or name in bound.free:
+        raise InputError(f"write the range with {name} alone on one side, as in 0 < {name} < 1")
+    return [found for end, upper in bounds for found in _isolated(name, inside[0], end, upper, positive)]
+
+
+def _is_positive(factor: Term, positive: Container[str]) -> bool:
+    base = factor.args[0] if factor.op == "inv" else factor
+    return base.value in positive if base.op == "var" else base.op == "num" and base.value > 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import combinations_with_replacement
 
 import sympy as sp
 
@@ -35,17 +36,16 @@ class Layers:
         return "_" + "".join(str(place + 1) for place in places) if self.places[1:] else ""
 
     def _named(self, letter: str, matrix: sp.Matrix, meaning: str) -> sp.Matrix:
-        names = {}
-        for i in self.places:
-            for j in self.places[i:]:
-                about = ", ".join(dict.fromkeys(self.observation.parameters[k].name for k in (i, j)))
-                words = f"{meaning} {about.replace(', ', ' and ')}" if self.places[1:] else meaning.rpartition(" ")[0]
-                names[i, j] = names[j, i] = self.tidy.named(letter + self._suffix(i, j), matrix[i, j], words)
+        order = ", ".join(f"`{parameter}`" for parameter in self.observation.parameters)
+        names: dict[tuple[int, int], sp.Expr] = {}
+        words = f"`{letter}_jk` is {meaning}, in the order {order}" if self.places[1:] else f"`#` is {meaning}"
+        for i, j in combinations_with_replacement(self.places, 2):
+            names[i, j] = names[j, i] = self.tidy.named(letter + self._suffix(i, j), matrix[i, j], words)
         return sp.Matrix(*matrix.shape, lambda i, j: names[i, j])
 
     @cached_property
     def _information(self) -> sp.Matrix:
-        return self._named("I", needed(self.observation.information), "the information for")
+        return self._named("I", needed(self.observation.information), "the information")
 
     @cached_property
     def covariance(self) -> sp.Matrix:
@@ -74,7 +74,7 @@ class Layers:
         if not self.places[1:]:
             self.named["bias"] = self._information.applyfunc(lambda entry: 1 / entry)
             return sp.Matrix([tidy.keep(tidy.named("B", weights[0][0]) / self._information[0] ** 2)])
-        named, pulls = self._named("V", self.covariance, "the inverse information for"), []
+        named, pulls = self._named("V", self.covariance, "the inverse of the information"), []
         self.named["bias"] = named
         for r, weight in enumerate(weights):
             both = weight + weight.T - sp.diag(*weight.diagonal())

@@ -106,13 +106,13 @@ class Means:
 
     def legend(self) -> str:
         derivation, share = self.derivation, self.change[self.derivation.n1]
-        words = [f"{share} is the share not censored"] if derivation.censored else []
+        words = [f"`{share}` is the share not censored"] if derivation.censored else []
         if len(derivation.censored) > 1:
-            words.append(f"{self.change[derivation.sums.censored['left']]} is that censored on the left")
+            words.append(f"`{self.change[derivation.sums.censored['left']]}` is that censored on the left")
         whose = "over the exact observations" if derivation.censored else "over the sample"
-        whose = f"with each censored value taken as {self.threshold}" if self.threshold else whose
+        whose = f"with each censored value taken as `{self.threshold}`" if self.threshold else whose
         means = zip(list(self.ranges)[len(derivation.sums.counts) :], derivation.sufficient.values(), strict=True)
-        words += [f"{name} is the mean of {from_sympy(statistic)}" for name, statistic in means]
+        words += [f"`{name}` is the mean of `{from_sympy(statistic)}`" for name, statistic in means]
         return f"Here {' and '.join(words)} {whose}."
 
     @cached_property
@@ -171,7 +171,7 @@ class Means:
             yield point.repeated(len(_STEPS)).having(parameter, values)
 
     def never_zero(self, term: Term, stated: Term, parameter: str) -> tuple[Claim, str] | None:
-        """The claim that `stated`, which equals the term, keeps one sign over the parameter's range, for a sample where it seems to."""
+        """At a sample where the term seems to keep one sign over the range: the claim that `stated` does."""
         for sweep in self.sweeps(parameter):
             values = sweep(term)
             if (values > 0).all() or (values < 0).all():
@@ -180,7 +180,7 @@ class Means:
                 }
                 chain = relation(stated, ">" if values[0] > 0 else "<", ZERO)
                 claim = Claim((chain,), self.interval(parameter).interior().conditions(parameter))
-                where = ", ".join(f"{name} = {value}" for name, value in given.items())
+                where = ", ".join(f"`{name} = {value}`" for name, value in given.items())
                 return claim.map(partial(substitute, mapping=given)), where
         return None
 

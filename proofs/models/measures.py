@@ -1,4 +1,4 @@
-"""Each quantity of the theory by quadrature, to set beside its closed form. They use the density and nothing derived."""
+"""Each quantity of the theory by quadrature, to set beside its closed form. Only the density is used."""
 
 from __future__ import annotations
 
@@ -8,17 +8,17 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from numerics.information import Window, inverse, largest_missing_fraction
+from numerics.information import inverse, largest_missing_fraction
 from numerics.primitives import Values
 from proofs.kernel.terms import ONE, Term
 from proofs.models.derivation import Derivation
 from proofs.models.formulas import Measure, Measured
 from proofs.models.points import Points
+from proofs.models.quadrature import UNCENSORED
 from proofs.models.substitutions import Span
 from proofs.syntax.symbolic import from_sympy
 
 _T = TypeVar("_T")
-_UNCENSORED = Window(-np.inf, -np.inf, np.inf, np.inf)
 _EXACT_ROWS, _CENSORED_ROWS = 3, {"left": 1, "right": 2}
 
 
@@ -81,30 +81,39 @@ class Measures:
     def mass(self, span: Span) -> Measure:
         return lambda point: Measured(self.quadrature.mass(point, _ends(span, point)), 0, point)
 
-    @_once_a_point
-    def _sample_at(self, point: Points) -> tuple[Points, tuple[Values, ...]]:
-        """A small made-up sample, with its log-likelihood, score and Hessian."""
-        derivation = self.derivation
+    def sample(self, point: Points) -> tuple[Points, Points]:
+        """A small made-up sample: its exact values, and the point with its counts."""
+        derivation, sums = self.derivation, self.derivation.sums
         lower, upper = map(from_sympy, derivation.exact_span)
         data = derivation.with_data(point.repeated(_EXACT_ROWS), (lower, upper))
-        censored = [count * (side in derivation.censored) for side, count in _CENSORED_ROWS.items()]
-        return data, self.quadrature.sample_jet(point, data.columns["x"], censored)
+        values = {count: _CENSORED_ROWS[side] for side, count in sums.censored.items() if count.is_Symbol}
+        values |= {sums.exact: _EXACT_ROWS, sums.n: _EXACT_ROWS + sum(_CENSORED_ROWS[side] for side in sums.censored)}
+        for symbol, value in values.items():
+            point = point.having(symbol.name, float(value))
+        return data, point
+
+    @_once_a_point
+    def _sample_jet_at(self, point: Points) -> tuple[Values, ...]:
+        censored = [count * (side in self.derivation.censored) for side, count in _CENSORED_ROWS.items()]
+        return self.quadrature.sample_jet(point, self.sample(point)[0].columns["x"], censored)
 
     def likelihood(self, *places: int) -> Measure:
-        """The log-likelihood's derivative in these parameters, on a made-up sample."""
-        sums = self.derivation.sums
+        """The log-likelihood's derivative in these parameters, on the made-up sample."""
 
         def measure(point: Points) -> Measured:
-            data, jet = self._sample_at(point)
-            values = {symbol: data(statistic.full).sum() for symbol, statistic in sums.statistics.items()}
-            values |= {count: _CENSORED_ROWS[side] for side, count in sums.censored.items() if count.is_Symbol}
-            values |= {
-                sums.exact: _EXACT_ROWS,
-                sums.n: _EXACT_ROWS + sum(map(_CENSORED_ROWS.__getitem__, sums.censored)),
-            }
-            for symbol, value in values.items():
-                point = point.having(symbol.name, float(value))
-            return Measured(jet[len(places)][places], 1, point)
+            data, counted = self.sample(point)
+            for symbol, statistic in self.derivation.sums.statistics.items():
+                counted = counted.having(symbol.name, data(statistic.full).sum())
+            return Measured(self._sample_jet_at(point)[len(places)][places], 1, counted)
+
+        return measure
+
+    def row(self, *places: int) -> Measure:
+        """The log-density's derivative in these parameters, at one made-up value."""
+
+        def measure(point: Points) -> Measured:
+            datum = self.sample(point)[0].taken([0])
+            return Measured(self.quadrature.row_jet(datum)[len(places)][places], 1, datum)
 
         return measure
 
@@ -116,7 +125,7 @@ class Measures:
     def _missing_at(self, point: Points) -> float:
         start, *_, stop = self.quadrature.window(point)
         kept = self.information_at(point) * self.quadrature.mass(point, (start, stop))
-        complete = self.quadrature.information(point, _UNCENSORED)
+        complete = self.quadrature.information(point, UNCENSORED)
         return largest_missing_fraction(kept, complete) if np.isfinite(kept + inverse(complete)).all() else np.nan
 
     def missing_fraction(self, point: Points) -> Measured:

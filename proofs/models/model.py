@@ -13,7 +13,7 @@ from typing import Any
 from proofs.kernel.claims import Relation
 from proofs.kernel.errors import InputError
 from proofs.kernel.parser import parse_conditions, parse_end, parse_term
-from proofs.kernel.terms import BINDERS, Term, number, substitute
+from proofs.kernel.terms import BINDERS, ZERO, Term, number, substitute
 from proofs.models.files import KEYS, closest, read_model
 from proofs.models.intervals import Interval, interval_of
 
@@ -21,7 +21,7 @@ SCHEMES = ("censor_left", "censor_right", "truncate_left", "truncate_right")
 MAX_PARAMETERS = 12
 MAX_SIZE = 2000
 
-Ranges = Mapping[str, Any] | Sequence[str] | None
+Ranges = Mapping[str, Any] | Sequence[str | Relation] | None
 
 
 class Model:
@@ -104,7 +104,7 @@ class Model:
 
     @property
     def cuts(self) -> dict[str, Term]:
-        """Where the scheme cuts the support into parts (a, b]. A count that is censored at M on the right is M or more."""
+        """Where the scheme cuts the support into parts (a, b]. A count censored on the right at M is M or more."""
         if not self.discrete:
             return self.scheme
         return {kind: _last_whole(threshold, kind != "censor_right") for kind, threshold in self.scheme.items()}
@@ -153,11 +153,8 @@ class Model:
             with key(f"scheme.{kind}"):
                 threshold = as_formula(value)
             if threshold.op == "var" and threshold.value not in self.names:
-                fixed = (
-                    None if end and end.free & self.params.keys() else end
-                    for end in (self.support.lower, self.support.upper)
-                )
-                keys["known"][threshold.value] = Interval(*fixed).conditions(threshold.value)
+                inside = Interval() if self.support.free & self.params.keys() else self.support.interior()
+                keys["known"][threshold.value] = inside.conditions(threshold.value)
             keys["scheme"][kind] = threshold
         return Model(**keys)
 
@@ -242,7 +239,8 @@ class Model:
         for chain in conditions:
             if "!=" in chain.operators or not any("x" in term.free for term in chain.terms):
                 raise InputError(f"expected an interval of x, such as x > 0 or 0 < x < 1, not {chain}")
-        support = interval_of("x", conditions)
+        positive = [name for name, span in self.names.items() if span.lower is ZERO and not span.lower_closed]
+        support = interval_of("x", conditions, positive)
         self._require_declared(support.free)
         return support
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,7 @@ from proofs.syntax.trees import to_tree
 
 COUNT = 24
 _DRAWN = 4000
-_COMPARISONS = {
+_COMPARISONS: dict[str, Callable[..., Values]] = {
     "<": np.less,
     "<=": np.less_equal,
     ">": np.greater,

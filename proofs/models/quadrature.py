@@ -18,6 +18,7 @@ from proofs.models.points import Points
 from proofs.syntax.trees import to_tree
 
 WHOLE = (-inf, inf)
+UNCENSORED = Window(-inf, -inf, inf, inf)
 _REACH_OF_GAMMA_RATIOS = 1e10
 
 
@@ -26,14 +27,13 @@ class Quadrature:
 
     def __init__(self, model: Model) -> None:
         self.model, self.names = model, [*model.params, *model.known]
-        lower, upper = model.edges.lower, model.edges.upper
         inside = [part.args[0] for part in subterms(model.density) if part.op == "abs" and "x" in part.free]
         self.has_kink = any(not part.free.isdisjoint(model.params) for part in inside)
         corners = [] if model.discrete else [root for part in inside for root in solutions("x", part, ZERO)]
         gammas = [part for part in subterms(model.density) if part.op == "gamma" and "x" in part.free]
         self.density = Density(
             to_tree(model.density),
-            Range(lower and to_tree(lower), upper and to_tree(upper)),
+            Range(*[to_tree(end) if end else None for end in (model.edges.lower, model.edges.upper)]),
             model.discrete,
             self.names,
             len(model.params),
@@ -64,6 +64,10 @@ class Quadrature:
     def sample_jet(self, point: Points, data: Values, censored: Sequence[int]) -> tuple[Values, Values, Values]:
         """The log-likelihood, score and Hessian of exact data, with so many more censored on the left and right."""
         return self.density.sample_jet(self._values(point), self.window(point), data, censored)
+
+    def row_jet(self, point: Points) -> tuple[Values, ...]:
+        """The log-density, score and Hessian at the point's x, whatever the scheme."""
+        return self.density.sample_jet(self._values(point), UNCENSORED, point.columns["x"][:1], (0, 0))
 
     def bias(self, point: Points) -> Values:
         """n times the first-order bias."""

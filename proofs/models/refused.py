@@ -13,8 +13,7 @@ from proofs.models.formulas import Formula
 from proofs.models.inversion import solutions
 from proofs.models.observation import attempt
 from proofs.models.regularity import Refusal, not_normalised
-from proofs.models.sections import Section, Sections, say
-from proofs.report.argument import Line
+from proofs.models.sections import Item, Section, Sections, say
 from proofs.syntax.symbolic import from_sympy
 
 
@@ -62,7 +61,7 @@ def _mean_scores(sections: Sections) -> Iterator[Formula]:
         )
 
 
-def _edge_estimates(sections: Sections) -> Iterator[Line | Formula]:
+def _edge_estimates(sections: Sections) -> Iterator[Item]:
     """A parameter whose score has one sign is pushed until an end of the support meets the data."""
     derivation, evidence, model = sections.derivation, sections.evidence, sections.derivation.model
     edge = [name for name in sections.names if name in model.support.free]
@@ -78,10 +77,9 @@ def _edge_estimates(sections: Sections) -> Iterator[Line | Formula]:
         slope = relation(diff(evidence.log_density, name), ">" if sign > 0 else "<", ZERO)
         is_proved = sections.checker.prover(evidence.claim(slope, evidence.data_conditions("x"))).verdict == "proved"
         yield say(
-            f"The likelihood {'rises' if sign > 0 else 'falls'} with {name} ",
-            f"({'proved' if is_proved else 'at every point tried'}) until the support no longer holds the data, so ",
-            relation(variable(f"{name}_hat"), "=", roots[0]),
-            f", where x_{extreme} is the {'smallest' if inward > 0 else 'largest'} observation.",
+            f"The likelihood {'rises' if sign > 0 else 'falls'} with `{name}` "
+            f"({'proved' if is_proved else 'at every point tried'}) while the support holds the data, so the MLE is "
+            f"`{roots[0]}`, where `x_{extreme}` is the {'smallest' if inward > 0 else 'largest'} observation."
         )
     if len(edge) < len(sections.names):
         yield say(f"With {' and '.join(edge)} at that value the model is regular in the other parameters.")

@@ -82,7 +82,7 @@ def not_normalised(setting: Setting) -> Refusal | None:
         if abs((mass := setting.quadrature.mass(point)) - 1) > tolerance:
             verb = "the masses sum" if model.discrete else "the density integrates"
             total = f"{mass:.10g}" if mass < 1e100 else "no finite value"
-            hint = "; is its support missing?" if not model.support.lower and not 1e-3 < mass < 1e3 else ""
+            hint = " (is its support missing?)" if not model.support.lower and not 1e-3 < mass < 1e3 else ""
             return Refusal("normalisation", f"{verb} to {total}, not 1, at {point}{hint}")
     return None
 

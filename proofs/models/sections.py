@@ -14,24 +14,30 @@ from proofs.models.derivation import Derivation
 from proofs.models.evidence import Evidence
 from proofs.models.formulas import Checker, Formula, Prover
 from proofs.models.measures import Measures
-from proofs.report.argument import Line, Part
-from proofs.report.latex import to_latex
+from proofs.report.argument import Line
+from proofs.report.latex import read_mathematics, to_latex
 from proofs.report.latex_text import name_to_latex
 from proofs.syntax.symbolic import from_sympy
+
+# A string is a heading within a section.
+Item = Line | Formula | str
+_SHORT = 40
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    items: tuple[Line | Formula, ...]
+    items: tuple[Item, ...]
 
     @property
     def formulas(self) -> list[Formula]:
         return [item for item in self.items if isinstance(item, Formula)]
 
 
-def say(*parts: Part) -> Line:
-    return Line(parts)
+def say(text: str) -> Line:
+    """A paragraph. What stands between backticks is mathematics in the claim language."""
+    pieces = enumerate(text.split("`"))
+    return Line(tuple(read_mathematics(piece) if place % 2 else piece for place, piece in pieces))  # type: ignore[misc]
 
 
 def hat(name: str) -> str:
@@ -89,23 +95,32 @@ class Sections:
         formulas += self.scores
         for pair in self.pairs:
             formulas.append(self.derivative("hessian", r"\ell_{#}", _entry(derivation.hessian, *pair), *pair))
-        items: list[Line | Formula] = [*masses, *(formula for formula in formulas if formula.written)]
+        items: list[Item] = [*masses, *(formula for formula in formulas if formula.written)]
         if not all(formula.written for formula in masses):
-            items += self._exact_rows()
+            items += self._one_observation()
         if derivation.quadrature.has_kink:
             items.append(say("The derivatives hold away from the corners of the density."))
         return Section("Log-likelihood, score and Hessian", tuple(items))
 
-    def _exact_rows(self) -> list[Line]:
+    def _one_observation(self) -> Iterator[Item]:
         """What can still be written when a probability of the scheme cannot."""
-        return [
-            say(
-                "Each exact observation adds ",
-                from_sympy(self.derivation.log_density),
-                " to the log-likelihood. The probabilities that the scheme adds have no closed form that could be "
-                "found, so they and their derivatives are integrated numerically.",
+        derivation = self.derivation
+        rows: dict[tuple[int, ...], sp.Expr] = {(): derivation.log_density}
+        rows |= {(i,): score for i, score in enumerate(derivation.row_score)}
+        rows |= {pair: derivation.row_hessian[pair] for pair in self.pairs}
+        yield say("With no closed form for the scheme's part, here is what each exact observation `x` adds.")
+        for places, row in rows.items():
+            name = ("exact_loglikelihood", "exact_score", "exact_hessian")[len(places)]
+            labels = self.labels(name, r"\ell_{#}(x)", *places) if places else (name, r"\ell(x)")
+            formula = self.sample_formula(
+                *labels, row, self.measures.row(*places), partial(self.evidence.exact_row, row, *places)
             )
-        ]
+            yield from [formula] * bool(formula.written)
+        yield say(
+            "A censored observation adds the logarithm of its probability. Its score is the mean of the exact score "
+            "over its range, and its Hessian the mean of the exact Hessian plus the variance of the exact score. Under "
+            "truncation every observation subtracts the same for the range that is seen."
+        )
 
     @cached_property
     def estimates(self) -> Section:
@@ -126,7 +141,7 @@ class Sections:
             return Section(title, (say("No closed form was found. The MLE sets each score to 0."),))
         if not solution.left:
             return Section(title, (say("The root of the score, where it lies in the parameters' range."), *formulas))
-        others = " and ".join(name for name in self.names if derivation.symbols[name] not in solution.solved)
+        others = " and ".join(f"`{name}`" for name in self.names if derivation.symbols[name] not in solution.solved)
         for place, left in solution.left.items():
             labels = self.labels("equation", r"\ell^{\mathrm{profile}}_{#}", place)
             claims = partial(self.evidence.profile, place)
@@ -211,7 +226,7 @@ class Sections:
 
     @cached_property
     def em(self) -> Section:
-        derivation, items = self.derivation, list[Line | Formula](self._e_steps())
+        derivation, items = self.derivation, list[Item](self._e_steps())
         maps = [
             self.sample_formula(
                 f"em_map[{symbol}]",
@@ -265,14 +280,13 @@ class Sections:
             evidence.variance_ratio,
             derivation.convergence(2),
         )
-        words = "It matches the probability of censoring to the share censored. The ratio sets the MLE's variance over this one."
+        words = (
+            "It matches the probability of censoring to the share censored. The ratio is of the MLE's variance to its."
+        )
         formulas = [estimator] * bool(estimator.written) + [variance, ratio]
         return Section("The estimator that uses only the counts", (say(words), *formulas))
 
 
-_SHORT = 40
-
-
 def _provided(formulas: Sequence[Formula]) -> list[Line]:
     conditions = next((formula.conditions for formula in formulas if formula.written), ())
-    return [say("The integrals behind this converge where ", condition, ".") for condition in conditions]
+    return [say(f"The integrals behind this converge where `{condition}`.") for condition in conditions]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain, count, islice, pairwise
 
@@ -146,5 +146,5 @@ class Setting:
 _ORDER_RULE = f"thresholds lie inside the support, in the order {', '.join(_IN_ORDER)}"
 
 
-def substituted(chain: Relation, formulas: dict[str, Term]) -> Relation:
+def substituted(chain: Relation, formulas: Mapping[str, Term]) -> Relation:
     return chain.map(lambda term: substitute(term, formulas))

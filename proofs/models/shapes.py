@@ -101,7 +101,7 @@ class _Layout:
             is_mixed = part.is_Add and len({term.as_coeff_Mul()[0] < 0 for term in part.args}) == 2
             if coefficient < 0 and is_mixed and (len(part.args) > _MAX_SIGNED or self.algebra.sign(part) <= 0):
                 coefficient, rest = -coefficient, rest / part * -part
-        if rest.is_Add and coefficient != 1:
+        if rest.is_Add and abs(coefficient) != 1:
             return sp.Mul(coefficient, rest, evaluate=False)
         return coefficient * _gathered(rest)
 

@@ -77,7 +77,7 @@ def image(forward: sp.Expr, x: sp.Symbol, end: sp.Expr, algebra: Algebra) -> sp.
 def interval_between(ends: Sequence[sp.Expr], algebra: Algebra) -> Interval:
     """The open interval between two ends, given in either order."""
     lower, upper = sorted(map(from_sympy, ends), key=algebra.points.value)
-    return Interval(*[None if is_infinite(end) else end for end in (lower, upper)])
+    return Interval(None if is_infinite(lower) else lower, None if is_infinite(upper) else upper)
 
 
 def split(span: Span, cut: sp.Expr) -> list[Span]:
@@ -126,7 +126,7 @@ class Substitutions:
         return chart if part == chart.forward else self._chart(self.density, part, chart.span)
 
     def within(self, span: Span) -> Algebra:
-        return Algebra(self.algebra.points.spread(self.x.name, *map(from_sympy, span)))
+        return Algebra(self.algebra.points.spread(self.x.name, from_sympy(span[0]), from_sympy(span[1])))
 
     def _root(self, expression: sp.Expr) -> sp.Expr:
         roots = solutions(self.x.name, from_sympy(expression), ZERO)

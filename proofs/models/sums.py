@@ -67,7 +67,8 @@ class Sums:
 
     def as_written(self, row: sp.Expr) -> dict[sp.Expr, sp.Expr]:
         """The coefficient of each function of x, as differentiation left them. x - mu is preferred to mu - x."""
-        x, parts = self.observation.x, {}
+        x = self.observation.x
+        parts: dict[sp.Expr, sp.Expr] = {}
         for term in sp.Add.make_args(row):
             scale, part = sp.factor_terms(term).as_independent(x, as_Add=False)
             if part.is_Add and not part.args[0].is_number and self.observation.rows.sign(derivative(part, x)) < 0:

@@ -43,6 +43,7 @@ class Answer:
     """`holds` is None if the question stays open. `results` are the claims that settle it, or the one that did not.
 
     The verdict is `proved` or `refuted` only if the formulas in those claims are themselves proved from the density.
+    `legend` explains their variables. In it and in `note`, mathematics stands between backticks.
     """
 
     key: str
@@ -50,6 +51,7 @@ class Answer:
     verdict: str
     results: tuple[Result, ...] = ()
     note: str = ""
+    legend: str = ""
 
     @property
     def question(self) -> str:
@@ -118,8 +120,10 @@ class Theorems:
             if any(count is None or count.q != 1 for count in counts):
                 return _open(key, "It was refuted only where a count is not a whole number.", last)
             holds, results = False, [last]
-        elif any(result.verdict != "proved" for result in results):
+        elif any(result.verdict not in ("proved", "supported") for result in results):
             return _open(key, "The prover did not decide it.", last)
+        if any(result.verdict == "supported" for result in results):
+            return Answer(key, holds, "supported", tuple(results), note)
         if self.prover.all_of(links) is not None:
             return Answer(key, holds, "proved" if holds else "refuted", tuple(results), note)
         caveat = "The formulas in this are confirmed by quadrature, but not proved."
@@ -157,7 +161,7 @@ class Theorems:
             results.append(result := self.prover(claim))
             if _is_false(result):
                 return results
-        return sorted(results, key=lambda result: result.verdict != "proved")
+        return sorted(results, key=lambda result: result.verdict not in ("proved", "supported"))
 
     @cached_property
     def concave(self) -> Answer:
@@ -167,7 +171,8 @@ class Theorems:
             return _open("concave", "The log-likelihood has corners, where it has no second derivative.")
         if len(self.names) > _MOST_PARAMETERS:
             return _open("concave", f"It is attempted for up to {_MOST_PARAMETERS} parameters.")
-        return self._answer("concave", self._until_false(self._minors("<=")), self.evidence.scheme)
+        note = "A sample may hold any mix of observations, so the Hessian of each kind is tested alone."
+        return self._answer("concave", self._until_false(self._minors("<=")), self.evidence.scheme, note)
 
     def _theorem(
         self, name: str, parameter: str, function: Term, conditions: Iterable[Relation], *more: Term
@@ -177,21 +182,17 @@ class Theorems:
         arguments = (function, variable(parameter), *more, *self.means.interval(parameter).ends)
         return self.prover(Claim((), given, theorem=name, arguments=arguments))
 
-    def _with_means(self, links: Claims) -> Claims:
-        return lambda: [*links(), *self.means.links]
-
-    def _about_samples(self, key: str, result: Result, links: Claims, note: str = "") -> Answer:
-        if result.verdict == "refuted" and not self.means.is_attained:
-            return _open(key, "It fails at values of the sums that no sample may have.", result)
-        return self._answer(key, [result], self._with_means(links), f"{self.means.legend()} {note}".strip())
+    def _in_means(self, key: str, results: list[Result], links: Claims, note: str = "", holds: bool = True) -> Answer:
+        if results[-1].verdict == "refuted" and not self.means.is_attained:
+            return _open(key, "It fails at values of the sums that no sample may have.", results[-1])
+        answer = self._answer(key, results, lambda: [*links(), *self.means.links], note, holds)
+        return answer if answer.holds is None else replace(answer, legend=self.means.legend())
 
     def _without_root(self, key: str, function: Term, stated: Term, links: Claims, words: str) -> Answer | None:
         """No, if for some sample the function of the one parameter is proved never to be 0."""
         found = self.means.is_attained and not self._counting and self.means.never_zero(function, stated, self.names[0])
         if found and (result := self.prover(found[0])).verdict == "proved":
-            return self._answer(
-                key, [result], self._with_means(links), f"So at {found[1]} {words}. {self.means.legend()}", holds=False
-            )
+            return self._in_means(key, [result], links, f"So at {found[1]} {words}.", holds=False)
         return None
 
     def unique(self) -> Answer:
@@ -214,7 +215,7 @@ class Theorems:
         slope = from_sympy(derivative(self.derivation.sympy(function), self.derivation.parameters[0]))
         if answer := self._without_root("unique", slope, diff(function, name), links, "there is no maximum"):
             return answer
-        return self._about_samples("unique", self._theorem("unique_maximum", name, function, means.conditions), links)
+        return self._in_means("unique", [self._theorem("unique_maximum", name, function, means.conditions)], links)
 
     def _unique_by_profile(self) -> Answer:
         """Each parameter in turn has one maximum, at its root, which is put in before the next one's turn."""
@@ -234,8 +235,8 @@ class Theorems:
             if results[-1].verdict != "proved":
                 return _open("unique", "The prover did not decide it.", results[-1])
             function = substitute(function, at)
-        note = f"{means.legend()} This holds for every sample whose closed-form MLE lies in the parameters' range."
-        answer = self._answer("unique", results, means.loglikelihood_claims, note)
+        note = "This holds for every sample whose closed-form MLE lies in the parameters' range."
+        answer = self._in_means("unique", results, means.loglikelihood_claims, note)
         return replace(answer, results=tuple(result for result in results if result.parsed.theorem))
 
     @cached_property
@@ -251,7 +252,7 @@ class Theorems:
         if answer := self._without_root("em_monotone", move, move, links, "EM has no fixed point"):
             return answer
         result = self._theorem("monotone_iteration", parameter.name, step, means.conditions)
-        return self._about_samples("em_monotone", result, links)
+        return self._in_means("em_monotone", [result], links)
 
     def em_contraction(self) -> Answer:
         """The constants tried are the share censored, as in the paper, and its square root."""
@@ -264,11 +265,11 @@ class Theorems:
             if not any(_is_steeper(step, name, constant, sweep) for sweep in sweeps):
                 result = self._theorem("contraction", name, step, means.conditions, constant)
                 if result.verdict == "proved":
-                    return self._about_samples("em_contraction", result, links, f"The constant is {constant}.")
+                    return self._in_means("em_contraction", [result], links)
         gentle = self.prover(Claim((relation(apply("abs", diff(step, name)), "<", ONE),), tuple(means.conditions)))
         if gentle.verdict == "proved":
             return _open("em_contraction", "Its slope is below 1 everywhere, but no one constant was found.", gentle)
-        return self._about_samples("em_contraction", gentle, links)
+        return self._in_means("em_contraction", [gentle], links)
 
     @cached_property
     def _ratio(self) -> tuple[Term, str | None, tuple[Relation, ...], Claims] | None:
@@ -307,7 +308,7 @@ class Theorems:
         for sign, verb in (("<", "falls"), (">", "rises"))[:: -1 if rises else 1]:
             result = self.prover(Claim((relation(diff(ratio, moving), sign, ZERO),), conditions))
             if not _is_false(result):
-                return self._answer("ratio_monotone", [result], links, f"It {verb} as {moving} grows.")
+                return self._answer("ratio_monotone", [result], links, f"It {verb} as `{moving}` grows.")
             refuted.append(result)
         # A slope of 0 at one point refutes both strict claims, yet leaves a function strictly monotone.
         weak = [self.prover(Claim((relation(diff(ratio, moving), sign, ZERO),), conditions)) for sign in ("<=", ">=")]

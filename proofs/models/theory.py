@@ -15,6 +15,8 @@ from proofs.kernel.terms import Term, variable
 from proofs.models.derivation import Derivation
 from proofs.models.formulas import Formula, Prover
 from proofs.models.model import Model, as_formula, key
+from proofs.models.outline import outline
+from proofs.models.pages import as_latex, as_text
 from proofs.models.published import Comparison, compare, read_statement
 from proofs.models.refused import what_remains
 from proofs.models.regularity import Refusal, refusal, singular
@@ -40,7 +42,7 @@ def derive(
     Matrix([[-sigma/8]])
     """
     model = Model.load(model)
-    if not (isinstance(timeout, int | float) and timeout >= 0):
+    if not (isinstance(timeout, int | float) and 0 <= timeout < np.inf):
         raise InputError(f"the timeout is a number of seconds, 0 or more, not {timeout}")
     if not isinstance(at, Mapping | None):
         raise InputError('at takes names with their values, as in {"sigma": 40}')
@@ -96,7 +98,7 @@ class Theory:
         """Check a published formula, as in `expect("bias[sigma] = -sigma/n")`."""
         read, formulas = read_statement(statement, self.parameters), self.formulas
         if self.refusal and read.name not in formulas:
-            return Comparison(read.text, "undecided", "The model is refused, so it has no such quantity.")
+            return Comparison(read.name, read.formula, "undecided", "The model is refused, so it has no such quantity.")
         if read.name not in formulas and read.name.startswith(("bias[", "variance[", "mle[")) and len(read.about) == 1:
             formulas = formulas | {
                 formula.name: formula for formula in Delta(self._parts, *read.about).section().formulas
@@ -110,7 +112,7 @@ class Theory:
 
     def term(self, formula: Formula) -> Term | None:
         """The formula in the model's own names, with no named part."""
-        return formula.written and self.derivation.unnamed(formula.written.full)
+        return self.derivation.unnamed(formula.written.full) if formula.written else None
 
     def sympy(self, name: str) -> sp.Expr | None:
         """One of the `formulas` as a SymPy expression."""
@@ -187,7 +189,7 @@ class Theory:
 
     def to_json(self) -> dict[str, Any]:
         def text(formula: Formula) -> str | None:
-            return formula.written and str(self.term(formula))
+            return str(self.term(formula)) if formula.written else None
 
         answer: dict[str, Any] = {"model": self.model.as_dict(), "parameters": self.parameters}
         if self.refusal:
@@ -212,7 +214,7 @@ class Theory:
                 "question": theorem.question,
                 "holds": theorem.holds,
                 "verdict": theorem.verdict,
-                "note": theorem.note,
+                "note": f"{theorem.note} {theorem.legend}".replace("`", "").strip(),
                 "claims": [
                     {"claim": result.claim, "verdict": result.verdict, "counterexample": result.counterexample}
                     for result in theorem.results
@@ -223,15 +225,12 @@ class Theory:
         return answer
 
     def text(self, comparisons: Sequence[Comparison] = ()) -> str:
-        from proofs.models.pages import as_text
-
-        return as_text(self, comparisons)
+        return as_text(outline(self, comparisons), variable(self.derivation.n.name), bool(self.derivation.at))
 
     def latex(self, comparisons: Sequence[Comparison] = (), standalone: bool = True) -> str:
         r"""A whole document, or without `standalone` a fragment for `\input` that needs only amsmath."""
-        from proofs.models.pages import as_latex
-
-        return as_latex(self, comparisons, standalone)
+        n = variable(self.derivation.n.name)
+        return as_latex(outline(self, comparisons), n, bool(self.derivation.at), standalone)
 
     def __str__(self) -> str:
         return self.text()

@@ -102,7 +102,7 @@ class Tidy:
         return plain
 
     def named(self, wanted: str, expression: sp.Expr, meaning: str | None = None) -> sp.Expr:
-        """A new name for the expression. One that is shown elsewhere has a `meaning` in words. 0 needs no name."""
+        """A new name for the expression. One that is shown elsewhere has a `meaning` in words, with # for the name."""
         written = self(expression)
         if written.short is ZERO:
             return sp.S.Zero
@@ -110,7 +110,7 @@ class Tidy:
         self.algebra.points = self.algebra.points.having(symbol.name, self.algebra.points(written.flat))
         self.names[symbol.name], self._layers[symbol] = written.short, expression
         if meaning:
-            self.meanings[symbol.name] = meaning
+            self.meanings[symbol.name] = meaning.replace("#", symbol.name)
         return symbol
 
     def plain(self, expression: sp.Expr) -> sp.Expr:
@@ -153,7 +153,10 @@ class Tidy:
         return shaped(expression.xreplace({n: 2 * n - count}), algebra).xreplace({n: count})
 
     def in_standard_units(self, expression: sp.Expr) -> sp.Expr:
-        return expression.xreplace({entry.constant: entry.inverse for entry in self.standardised})
+        """A part is not used if it would bring in a parameter, as it would into an estimator."""
+        absent = set(self.observation.parameters) - expression.free_symbols
+        usable = [entry for entry in self.standardised if not entry.definition.has(*absent)]
+        return expression.xreplace({entry.constant: entry.inverse for entry in usable})
 
     def _in_hazards(self, standard: sp.Expr) -> Iterator[sp.Expr]:
         """The expression with phi(w) written as a hazard times its tail, which clears that tail from denominators."""
@@ -197,7 +200,8 @@ class Tidy:
 
     def _parts_in(self, chart: Chart, row: sp.Expr) -> dict[sp.Expr, sp.Expr]:
         """The coefficient of each function of the standardised observation."""
-        algebra, groups = chart.inside, {}
+        algebra = chart.inside
+        groups: dict[sp.Expr, sp.Expr] = {}
         for part, scale in algebra.separated(row.xreplace({chart.x: chart.backward}), chart.t).items():
             number, scale = algebra.normal(scale).as_coeff_Mul() if part != 1 else (1, scale)
             groups[scale] = groups.get(scale, 0) + number * part

@@ -9,9 +9,9 @@ from itertools import product
 import numpy as np
 import sympy as sp
 
-from proofs.kernel.claims import Claim, relation
+from proofs.kernel.claims import Claim
 from proofs.kernel.errors import InputError
-from proofs.kernel.terms import BINDERS, Term, substitute, total, variable
+from proofs.kernel.terms import BINDERS, Term, substitute, total
 from proofs.models.derivation import Derivation
 from proofs.models.evidence import diff
 from proofs.models.formulas import Formula, Measured, precisely
@@ -31,9 +31,9 @@ class Delta:
         self.label, self.function = function, substitute(function, self.derivation.eliminated)
         model = self.derivation.model
         if unknown := sorted(self.function.free - model.names.keys()):
-            raise InputError(f"{function}: {unknown[0]} is neither a parameter nor a known constant")
+            raise InputError(f"delta: {unknown[0]} is neither a parameter nor a known constant")
         if self.function.free.isdisjoint(model.params) or function.ops & BINDERS:
-            raise InputError(f"{function}: expected a closed formula in the parameters")
+            raise InputError(f"delta: expected a closed formula in the parameters, not {function}")
         self.expression = self.derivation.sympy(self.function)
 
     def section(self) -> Section:
@@ -130,13 +130,14 @@ class Multipliers:
 
     def section(self) -> Section:
         free, multipliers = self.free.derivation, sp.Matrix(sp.symbols(self.names, real=True))
-        lines = [say(f"With {' and '.join(self.names)} to multiply the constraints, Lagrange's equations are these.")]
+        names = " and ".join(f"`{name}`" for name in self.names)
+        lines = [say(f"With {names} to multiply the constraints, Lagrange's equations are these.")]
         for formula, pull in zip(self.free.scores, self.slopes * multipliers, strict=True):
-            left = formula.written.full if formula.written else diff(variable("loglikelihood"), formula.name[6:-1])
-            lines.append(say(relation(free.unnamed(left), "=", from_sympy(pull))))
+            left = f"`{free.unnamed(formula.written.full)} = " if formula.written else f"The {formula.name} is `"
+            lines.append(say(f"{left}{from_sympy(pull)}`"))
         values = [formula for formula in attempt(self._multipliers) or () if formula.written]
-        solved = [relation(variable(name), "=", term) for name, term in self.derivation.eliminated.items()]
-        rest = [say("They and the rest of this page are solved with ", equation, ".") for equation in solved]
+        solved = " and ".join(f"`{name} = {term}`" for name, term in self.derivation.eliminated.items())
+        rest = [say(f"They are solved, and all that follows is written, with {solved}.")]
         return Section("Constraints", (*lines, *values, *rest))
 
     def _at_estimate(self, expression: sp.Expr) -> sp.Expr:

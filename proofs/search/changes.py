@@ -16,7 +16,7 @@ from proofs.kernel.terms import OVER_DATA, Term, fresh_name, number, replace, su
 from proofs.search.algebraic import Step, facts_as_steps
 from proofs.search.forms import expanded, factored, is_linear, is_root, nodes, polynomial_views, tidy
 from proofs.search.numbers import rounded
-from proofs.search.sampling import may_be_undefined, observed, related
+from proofs.search.sampling import may_be_undefined, observed, related, strict_sign
 from proofs.search.solving import inverses, is_plainly_defined
 
 
@@ -98,8 +98,11 @@ def generalisations(goal: Sign) -> Iterator[Step]:
     """Drop facts that tie the term to other variables, or that are as hard as the goal."""
     context, term = goal.context, goal.term
     names, facts = related(context, term.free)
-    if (names != term.free or not all(is_linear(fact) for fact, _ in facts)) and not term.ops & OVER_DATA:
-        fewer = facts if goal.signs == NIL else _needed(context, term, goal.signs)
+    is_idle = any(fact.size > 25 or (len(term.free) == 1 and not is_linear(fact)) for fact, _ in facts)
+    # No sample shows that a term is never 0, unless it has one sign.
+    signs = strict_sign(context, term) if goal.signs == NONZERO else goal.signs
+    if (names != term.free or is_idle) and signs & NONZERO and not term.ops & OVER_DATA:
+        fewer = _needed(context, term, signs)
         if set(fewer) != set(facts) and is_plainly_defined(context_of(tuple(fewer)), term):
             yield instance(term, fewer, {})
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
 from proofs.kernel.context import Context
@@ -13,6 +13,7 @@ from proofs.kernel.goals import Sign, gap
 from proofs.kernel.parser import parse_end
 from proofs.kernel.polynomials import linear_form
 from proofs.kernel.signs import (
+    NEGATIVE,
     NIL,
     NONNEGATIVE,
     NONZERO,
@@ -97,7 +98,7 @@ def as_written(prover: Prover, goal: Sign) -> Iterator[Step]:
     for name in variables_to_vary(goal) if goal.term.size < LARGEST_TO_DIFFERENTIATE else ():
         is_alone = any(atom.op in _PRIMITIVES and name in atom.free for atom in linear_form(goal.term))
         before, after = [difficulty(goal.context, term, name) for term in (goal.term, derivative(goal.term, name))]
-        if after < before and (is_alone or after < (0, 10) < (0, before[1] // 4)):
+        if is_alone or after[0] == 0 < before[0] or after < (0, 10) < (0, before[1] // 4):
             yield from monotone_steps(prover, goal, name)
 
 
@@ -144,7 +145,14 @@ def monotone_steps(prover: Prover, goal: Sign, name: str) -> Iterator[Step]:
             yield split_by_sign(context, gap(variable(name), _inner_point(span)), apart=False)
         return
     if sign := strict_sign(context, slope):
-        yield from _from_end(prover, goal, name, span, sign == goal.signs & NONZERO, sign)
+        from_low = sign == goal.signs & NONZERO
+        yield from _from_end(prover, goal, name, span, from_low, sign)
+        # Which of two bounds is the nearer may depend on the other variables.
+        ends = [end for end, signs in context.bounds(name) if not signs & (NEGATIVE if from_low else POSITIVE)]
+        for first, second in combinations(ends[-3:], 2):
+            if changes_sign(context, gap(first, second)):
+                yield split_by_sign(context, gap(first, second), apart=False)
+                break
         return
     yield from at_roots(goal, slope, [name], 12 * prover.effort)
     for factor, exponent in factored(context, slope).factors:

@@ -33,7 +33,8 @@ def over_data(goal: Sign) -> Iterator[Step]:
         yield {"rule": "termwise", "is": OPERATOR_OF[signs]}
         return
     views = {atom: view for atom, view in polynomial_views(context, term).items() if atom.op == "sum"}
-    if len({atom.args[3] for atom in views}) != 1:
+    is_summand = any(indexed_by(name, term.free) for name in context.names)
+    if len({atom.args[3] for atom in views}) != 1 or is_summand:
         return
     size, index = next(iter(views)).args[3], fresh_name("i", term.free | context.names)
     bodies = {atom: rebind(atom, index).args[0] for atom in views}
@@ -62,9 +63,10 @@ def _summands(context: Context, term: Term, bodies: dict[Term, Term], size: Term
     for opened in [plain] if plain else [[atom] for atom in linear]:
         rest = expanded(context, term - total(views[atom][1] * atom for atom in opened))
         varying = total(product([views[atom][1], bodies[atom]]) for atom in opened)
-        yield varying + rest / size
+        summand = expanded(context.at_index(index, size), varying + rest / size)
+        yield summand
         if len(data := indexed_by(index, varying.free)) == 1:
             x, moving = variable(data[0]), {data[0]: variable("#")}
             mean = apply("sum", x, variable(index), ONE, size) / size
             slope = substitute(derivative(substitute(varying, moving), "#"), {"#": mean})
-            yield varying + rest / size - slope * (x - mean)
+            yield summand - slope * (x - mean)

@@ -154,7 +154,9 @@ class Prover:
         if not goal.term.free:
             return self._first(goal, tactics.for_constant(goal, len(self.open_goals) < 12), 1)
         if self._mode is not Mode.DENIAL and (step := self._generalisation(goal)):
-            return self.attempt(goal, step, depth)
+            proof = self.attempt(goal, step, depth)
+            if proof or self.effort == 1:
+                return proof
         if proof := self._first(goal, changes.quantiles(goal), depth):
             return proof
         if self._mode is Mode.ENCLOSING:

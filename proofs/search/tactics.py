@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from proofs.kernel.goals import Sign
 from proofs.kernel.signs import NIL, NONZERO, within
 from proofs.kernel.terms import OVER_DATA, Term
-from proofs.search import algebraic, changes, classical, data, enclosing, hypotheses
+from proofs.search import algebraic, changes, classical, data, enclosing, hypotheses, orderings
 from proofs.search.algebraic import Step, combine
 from proofs.search.clock import check_time
 from proofs.search.forms import expanded, factored, is_root, is_zero, polynomial_views
@@ -58,6 +58,9 @@ def by_enclosures(prover: Prover, goal: Sign) -> Iterator[Step]:
     if step := next(algebraic.corners(goal.context, [goal.term]), None):
         yield step
         return
+    if "gamma" in goal.term.ops:
+        # Logarithms keep the range of values, and so the number of pieces, small.
+        yield from classical.comparisons(goal, goal.term)
     yield from algebraic.by_factors(goal)
     yield from enclosing.on_line(prover, goal)
 
@@ -110,11 +113,12 @@ def _for_polynomial(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
     yield from changes.radicals(goal) if len(term.free) > 1 or is_algebraic else ()
     yield from algebraic.conjugates(goal) if is_algebraic else ()
     yield from algebraic.squares(goal)
+    yield from changes.sums_as_variables(goal)
     yield from data.over_data(goal) if term.ops & OVER_DATA else ()
     yield from algebraic.exclusions(context, term.free)
-    yield from changes.sums_as_variables(goal)
     yield from changes.abstractions(goal)
     if depth > 0:
+        yield from orderings.steps(goal)
         yield from classical.differentiations(prover, goal, is_polynomial=True)
         yield from classical.comparisons(goal, expanded(context, term))
         yield from algebraic.conjugates(goal) if any(a.op == "sqrt" and a.ops & {"exp", "log"} for a in atoms) else ()

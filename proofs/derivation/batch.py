@@ -1,16 +1,12 @@
-"""Decide many claims on all cores, keeping their order."""
+"""Do many pieces of work on all cores, keeping their order."""
 
 from __future__ import annotations
 
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from proofs.derivation.decide import prove
-from proofs.derivation.result import Result
-from proofs.kernel.claims import Claim
 from proofs.kernel.errors import InputError
 
 _Item = TypeVar("_Item")
@@ -36,15 +32,3 @@ def in_parallel(
 
         workers = min(jobs or min(joblib.cpu_count(), 2 + len(waiting) // _ITEMS_A_WORKER), len(waiting))
         yield from joblib.Parallel(workers, return_as="generator")(map(joblib.delayed(function), waiting))
-
-
-def prove_all(claims: Iterable[Claim | str], jobs: int | None = None, **options: Any) -> Iterator[Result | InputError]:
-    """What `prove(claim, **options)` gives for each claim, or the error that it raises for a bad one."""
-    return in_parallel(partial(_prove_or_complain, **options), claims, jobs)
-
-
-def _prove_or_complain(claim: Claim | str, **options: Any) -> Result | InputError:
-    try:
-        return prove(claim, **options)
-    except InputError as error:
-        return error

@@ -159,11 +159,11 @@ class Paper:
         if expected not in ("proved", "refuted"):
             raise InputError(f"{label}: a claim is expected to be proved or refuted, not {expected!r}")
         try:
-            written = parse_claim(_filled(claim, formulas), self._notation.arities)
-            whole = parse_claim(str(self._notation.complete(written)))
+            written = _without_repeats(parse_claim(_filled(claim, formulas), self._notation.arities))
+            whole = parse_claim(str(_without_repeats(self._notation.complete(written))))
         except InputError as error:
             raise InputError(f"{label}: {error}") from None
-        return self._add(label, words, expected, shown=_without_repeats(written), claim=whole, explained=explained)
+        return self._add(label, words, expected, shown=written, claim=whole, explained=explained)
 
     def rewrite(self, label: str, old: str, new: str, factor: str) -> tuple[Step, Step]:
         """Two steps that turn one inequality into another.

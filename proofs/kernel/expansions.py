@@ -12,6 +12,7 @@ from flint import arb, fmpq
 
 from proofs.kernel.balls import taylor
 from proofs.kernel.derivatives import derivative, require_independent
+from proofs.kernel.domains import own_conditions
 from proofs.kernel.errors import Rejected, require
 from proofs.kernel.functions import ARCSINE, FUNCTIONS, formula, mills_coefficient, polygamma_step, stirling_coefficient
 from proofs.kernel.normal import Field
@@ -62,7 +63,8 @@ class Expansion(Arithmetic):
         if op not in FUNCTIONS:
             require_independent(term, self.name)
             raise Rejected(f"{op} cannot be expanded")
-        if definition := ARCSINE if op == "asin" else FUNCTIONS[op].definition:
+        is_at_edge = op == "asin" and is_zero(1 - power(self.split(self.of(args[0]))[1], 2))
+        if definition := ARCSINE if is_at_edge else FUNCTIONS[op].definition:
             return self.of(formula(definition, args[0]))
         inner = self.of(args[0])
         if op in ("exp", "log"):
@@ -140,8 +142,9 @@ class Expansion(Arithmetic):
         """A function of z around the limit of its argument."""
         _, centre, small = self.split(argument)
         place = self.field.term(centre)
-        if function.op == "Phiinv" and self.field.signs(centre * (1 - centre)) != POSITIVE:
-            raise NeedSign(place * (ONE - place))
+        for condition, _ in own_conditions(apply(function.op, place)) if function.op in ("asin", "Phiinv") else ():
+            if self.field.signs(self.field.of(condition)) != POSITIVE:
+                raise NeedSign(condition)
 
         def coefficient(k: int) -> Value:
             return self.field.of(substitute(derivative(function, "z", k), {"z": place})) / factorial(k)

@@ -60,7 +60,7 @@ def _fill(rng, template, names, depths=(0, 0, 1, 1, 2)):
     return re.sub(r"\b[ABK]\b", lambda match: parts[match[0]], template)
 
 
-def _number_near(text, point):
+def number_near(text, point):
     with suppress(NoValue, Unsure):
         found = pair(value(parse_term(text), point)).best
         return found if abs(found) < 1e12 and not 0 < abs(found) < 1e-99 else None
@@ -83,7 +83,7 @@ def tight_bound(rng):
     f, (low, high) = expression(rng, rng.randint(1, 3)), ends(rng)
     f = f"diff({f}, x)" if rng.random() < 0.15 else f
     places = [Fraction(low) + (Fraction(high) - Fraction(low)) * k / 6 for k in range(7)]
-    values = [found for x in places if (found := _number_near(f, {"x": x})) is not None]
+    values = [found for x in places if (found := number_near(f, {"x": x})) is not None]
     if len(values) < 6:
         return tight_bound(rng)
     operator, (first, second) = rng.choice(OPERATORS[:4]), rng.choices(["<", "<="], k=2)
@@ -160,7 +160,7 @@ def random_limit(rng):
     """The claimed value is about what mpmath finds."""
     f, place = expression(rng, rng.randint(1, 3)), rng.choice(["0", "0", "1", "-1", "oo", "oo", "-oo"])
     limit = f"limit({f}, x, {place}{'' if 'oo' in place else rng.choice(['', ', left', ', right'])})"
-    found = _number_near(limit, {})
+    found = number_near(limit, {})
     if found is None or rng.random() < 0.3:
         return f"{limit} = {rng.choice(['0', '1', 'oo', '-oo'])}"
     return f"{limit} {rng.choice(OPERATORS[:4])} {_decimal(rng, found if abs(found) > 1e-20 else mp.zero)}"

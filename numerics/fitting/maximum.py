@@ -158,6 +158,15 @@ class Problem:
             raise FloatingPointError
         raise NoMLE(self._why_none(peak))
 
+    def _distinctions(self) -> float:
+        """A bound on the number of parameters that the rows can determine: one inspection time gives only one."""
+        sample = self.sample
+        if (sample.lower == sample.upper).any():
+            return np.inf
+        entry, limit = sample.windows or (-np.inf, np.inf)
+        cuts = np.r_[sample.lower[sample.lower > entry], sample.upper[sample.upper < limit]]
+        return len(np.unique(cuts)) * len(np.unique(entry))
+
     def _why_none(self, peak: Peak) -> str:
         law, tally = self.law, self.sample.tally()
         start, end = np.array(peak.path[0][0]), np.array(peak.point)
@@ -173,7 +182,7 @@ class Problem:
         cause = "".join(
             f"every row is {sides[kind]}-censored, and " for kind in sides if tally[kind] == self.sample.size
         )
-        if ends:
+        if ends and (cause or self._distinctions() >= law.size):
             return f"{cause}the likelihood keeps rising as {' and '.join(ends)}".replace("inf", "infinity")
         return f"{cause}the likelihood is flat at its top, so the data do not determine every parameter"
 

@@ -127,6 +127,7 @@ def test_a_large_sample_with_rare_events():
         ("weibull", {"lower": [None] * 3, "upper": [1, 2, 3]}, "every row is left-censored"),
         ("logistic", {"lower": [1, 2, 0], "upper": [3, 4, 5]}, "s -> 0"),
         ("normal", {"lower": [None, 5], "upper": [5, None], "count": [3, 7]}, "do not determine"),
+        ("weibull", {"lower": [None, 1.008], "upper": [1.008, None], "count": [57, 143], "entry": 1.007}, "determine"),
         ("lognormal", {"lower": [None, 2], "upper": [1, None]}, "sigma -> infinity"),
         ("normal", {"data": [0.1, 0.2, 0.3, 9], "entry": 0}, "mu -> -infinity"),
         ("lomax", {"data": [1, 2, 3, 4]}, "alpha -> infinity"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product as grid
+from typing import Any
 
 from flint import fmpq
 
@@ -169,12 +170,12 @@ def _solved(field: Field, target: Value, columns: list[Value], name: str) -> dic
         bottom = field.ring.parts(value)[1]
         common *= bottom / common.gcd(bottom)
     # Each reduced column with its pivot, and the combination of the given ones that it is.
-    basis: list[tuple[tuple[int, ...], dict[object, Value]]] = []
+    basis: list[tuple[tuple[int, ...], dict[Any, Value]]] = []
     for number, value in enumerate([*columns, target]):
         check_time()
         top, bottom = field.ring.parts(value)
         cleared = field.ring.ratio(top * (common / bottom))
-        row: dict[object, Value] = {**monomials(field, cleared, name), number: fmpq(1)}
+        row: dict[Any, Value] = {**monomials(field, cleared, name), number: fmpq(1)}
         for pivot, known in basis:
             if (multiple := row.get(pivot)) is not None:
                 for key, entry in known.items():

@@ -48,8 +48,8 @@ def choices(context: Context, name: str, known: Point) -> list[Term]:
         values += [simplest_between(cuts[k], cuts[k + 1]) for k in (3, 1, 5, 2, 4)]
     elif (low is DOWN) != (high is UP) and abs(end := high if low is DOWN else low) < 1e300:
         side = -1 if low is DOWN else 1
-        values += [side * ((side * end.fmpq()).floor() + k) for k in (1, 2, 10)]
-    options = [number(fmpq(value)) for value in values if value not in excluded]
+        values += [fmpq(side * ((side * end.fmpq()).floor() + k)) for k in (1, 2, 10)]
+    options = [number(value) for value in values if value not in excluded]
     return list(dict.fromkeys([*options[:3], *ends, *options[3:]]))
 
 
@@ -70,6 +70,9 @@ def simple_points(context: Context, names: Sequence[str], start: Point | None = 
         return point
 
     def ranked() -> Iterator[Iterable[int]]:
+        # First points whose values are all alike, then two whose values all differ.
+        for first, step in ((0, 0), (1, 0), (2, 0), (3, 0), (2, 1), (6, 3)) if names[1:] else ():
+            yield [first + step * place for place in range(len(names))]
         for top in range(40 if len(names) == 1 else 4 if len(names) == 2 else 2 if len(names) < 5 else 1):
             yield from (ranks for ranks in product(range(top + 1), repeat=len(names)) if top in ranks or not names)
         random = Random(0)

@@ -185,6 +185,6 @@ def _in_atoms(context: Context, form: Term, names: dict[Term, Term]) -> Term:
 def denials(context: Context) -> Iterator[tuple[Fact, Step]]:
     """To show that a context has no point: the opposite of one fact, as a lemma from the others."""
     facts = [fact for fact in context.facts if not fact[0].ops & OVER_DATA]
-    for term, signs in sorted(reversed(facts), key=lambda fact: (fact[1] != NIL, is_linear(fact[0]))):
+    for term, signs in sorted(facts[::-1], key=lambda fact: (fact[1] != NIL, is_linear(fact[0]))):
         others = context_of(tuple(fact for fact in facts if fact != (term, signs)))
         yield (term, ANY & ~signs), instance(term, related(others, term.free)[1], {})

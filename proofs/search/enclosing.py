@@ -194,7 +194,8 @@ def _cover(prover: Prover, goal: Sign, names: tuple[str, ...], box: Box) -> Step
 def _bisected(
     goal: Sign, names: tuple[str, ...], box: Box, order: int, bits: int, budget: int
 ) -> tuple[str | None, Box]:
-    marks, pending, piece = [], [box], box
+    marks: list[str] = []
+    pending, piece = [box], box
     facts = [fact for fact in goal.context.facts if len(fact[0].free) > 1 or fact[0].size > 8]
     widths = [high - low or fmpq(1) for low, high in box]
     while pending:

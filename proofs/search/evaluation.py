@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from proofs.kernel.checker import open_goals
@@ -30,7 +31,7 @@ from proofs.search.algebraic import Step
 from proofs.search.clock import check_time
 from proofs.search.forms import expanded, nodes
 from proofs.search.sampling import observed
-from proofs.search.solving import range_of
+from proofs.search.solving import range_of, roots
 
 if TYPE_CHECKING:
     from proofs.search.prover import Prover
@@ -133,13 +134,25 @@ class Evaluator:
         finally:
             self.chain.pop()
 
+    def _from_inside(self, context: Context, node: Term) -> Iterator[Step]:
+        """Evaluate the body first. Where that hangs on a sign, try each side of the place where it changes."""
+        body, x, *_ = context.opened(node).args
+        waiting = list(regions(context, node))
+        for region in islice(waiting, 12):
+            try:
+                if not is_infinite(value := self.value(region_inside(context, node, region)[1], body)):
+                    yield {"by": "inside", "body": value, **region}
+            except NeedSign as need:
+                if x.value not in need.term.free and need.term.free <= node.free:
+                    raise
+                for root in roots(context, need.term, x.value) if node.op in ("diff", "limit") else ():
+                    waiting += [{"low": MINUS_INFINITY, "high": root}, {"low": root, "high": INFINITY}]
+            except Rejected:
+                continue
+
     def _candidates(self, context: Context, node: Term) -> Iterator[Step]:
         if first_unevaluated(node.args[0]):
-            for region in regions(context, node):
-                body = context.opened(node).args[0]
-                value = self.value_or_none(region_inside(context, node, region)[1], body)
-                if value is not None and not is_infinite(value):
-                    yield {"by": "inside", "body": value, **region}
+            yield from self._from_inside(context, node)
         elif node.op == "limit" and any(node.args[1].value in part.free for part in nodes(node.args[0], *OVER_DATA)):
             for region in regions(context, node):
                 body = differentiated(context.opened(node).args[0])

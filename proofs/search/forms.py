@@ -38,7 +38,7 @@ class Factored(NamedTuple):
         above, below = [[p if abs(k) == 1 else p ** abs(k) for p, k in ranked if k * side > 0] for side in (1, -1)]
         if not below:
             return scaled(self.constant, product(above))
-        quotient = scaled(abs(self.constant.p), product(above)) / scaled(self.constant.q, product(below))
+        quotient = scaled(fmpq(abs(self.constant.p)), product(above)) / scaled(fmpq(self.constant.q), product(below))
         return -quotient if self.constant < 0 else quotient
 
 

@@ -77,7 +77,8 @@ def _negligible_tail(body: Term, t: Term, end: Term, other: Term, side: int) -> 
 
 
 def _bisected(term: Term, name: str) -> tuple[str, arb] | None:
-    marks, total, pending = [], arb(0), [(fmpq(0), fmpq(1))]
+    marks: list[str] = []
+    total, pending = arb(0), [(fmpq(0), fmpq(1))]
     while pending and len(marks) < MAX_PIECES:
         check_time()
         low, high = pending.pop()

@@ -147,14 +147,14 @@ class Instance:
 
     def quick_points(self) -> Iterator[Point]:
         is_identity = all(signs == NIL for facts in self.links for _, signs in facts)
-        yield from islice(self.points(), 8 if is_identity and not self.needs else 24)
+        yield from islice(self.points(), 12 if is_identity and not self.needs else 28)
         yield from on_roots(self.context, [term for term, _ in self.needs], list(islice(self.points(), 2)))
 
     def extreme_points(self) -> Iterator[Point]:
         """A few points far out, and near simple points where the sides touch."""
         if self.closed is None:
             return
-        bases = [point for point in islice(self.points(), 8) if self.may_meet(point)]
+        bases = [point for point in islice(self.points(), 12) if self.may_meet(point)]
         gaps = [(term, NONZERO) for facts in self.links for term, signs in facts if signs != NIL]
         touching = [base for base in bases if any(self.state(fact, base) for fact in gaps)]
         for base in [*touching[:3], *bases[:1]] if gaps and len(self.names) < 5 else ():
@@ -189,7 +189,7 @@ class Instance:
 
     def _least(self, term: Term, name: str, base: Point) -> Iterator[Point]:
         """The points where the gap is locally nearest to 0, along one variable, by ternary search."""
-        others = {other: ball_at(value, {}) for other, value in base.items()}
+        others = {other: enclose(value, {}) for other, value in base.items()}
 
         def size(x: fmpq) -> arb:
             ball = ball_at(term, {**others, name: arb(x)})

@@ -30,7 +30,7 @@ _LINE = [fmpq(0), *[side * distance for distance in _DISTANCES[:9] + _DISTANCES[
 def ball_at(term: Term, point: Point, bits: int = 192) -> arb | None:
     try:
         with ctx.workprec(bits):
-            return enclose(term, point)  # type: ignore[no-any-return]
+            return enclose(term, point)
     except (NotEnclosed, KeyError):
         return None
 

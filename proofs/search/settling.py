@@ -66,15 +66,14 @@ class Search:
                 self.prover.try_harder()
                 self.refuter.try_harder()
         except _Refuted as found:
-            return found.args[0]  # type: ignore[no-any-return]
+            return found.args[0]
         return None
 
     def _witness(self) -> Step | None:
         if not self.claim.conditions:
             return {}
-        if not context_for(self.claim).is_empty:
-            if found := next(filter(None, (instance.witness() for instance in self._instances)), None):
-                return found
+        if found := next(filter(None, (instance.witness() for instance in self._instances)), None):
+            return found
         if self.prover.solve(Sign(context_for(self.claim), ONE, NEGATIVE)):
             conditions = ", ".join(map(str, self.claim.conditions))
             raise InputError(f"no point meets the conditions {conditions}")

@@ -24,7 +24,9 @@ from proofs.kernel.terms import (
     apply,
     number,
     product,
+    replace,
     substitute,
+    subterms,
     total,
     variable,
 )
@@ -134,12 +136,30 @@ def roots(context: Context, term: Term, name: str) -> tuple[Term, ...]:
     """Places, free of the variable, where a factor of the term's numerator or denominator is 0."""
     outer, found = context.without(name), []
     for factor, _ in factored(context, term).factors:
-        if name not in factor.free or not context.signs(factor) & NIL and factor.op != "add" and factor.op != "var":
+        if name not in factor.free or (not context.signs(factor) & NIL and factor.op != "add" and factor.op != "var"):
             continue
-        solutions = [root for root in _by_coefficients(context, factor, name) if _is_possible(outer, root)]
+        rational = _without_square_roots(context, factor, name)
+        solutions = [root for root in _by_coefficients(context, rational, name) if _is_possible(outer, root)]
+        if rational is not factor:
+            solutions = [root for root in solutions if _may_vanish(outer, substitute(factor, {name: root}))]
         guesses = [*_USUAL, *map(variable, sorted(factor.free - {name}))] if not solutions else []
         found += solutions or [guess for guess in guesses if is_zero(outer, substitute(factor, {name: guess}))]
     return tuple(dict.fromkeys(root for root in (_tidied(outer, root) for root in found) if root is not None))
+
+
+def _without_square_roots(context: Context, term: Term, name: str) -> Term:
+    """The term times its conjugates, if square roots are all that keep it from being a polynomial."""
+    atoms = [atom for atom in polynomial_views(context, term) if name in atom.free]
+    radicals = [atom for atom in atoms if atom.op == "sqrt"]
+    if 1 < len(atoms) <= len(radicals) + (variable(name) in atoms) and len(radicals) <= 2 and term.size < 40:
+        for radical in radicals:
+            conjugate = replace(term, {radical: -radical})
+            term = term if radical not in subterms(term) else expanded(context, term * conjugate)
+    return term
+
+
+def _may_vanish(context: Context, term: Term) -> bool:
+    return _is_possible(context, term) and bool(context.signs(term) & NIL)
 
 
 def _is_possible(context: Context, term: Term) -> bool:

@@ -1,0 +1,49 @@
+"""The prover on labelled claims: none may be decided wrongly, and only the listed ones may stay open."""
+
+import json
+
+import pytest
+
+import proofs
+from tests.search.corpus import labelled
+
+# True or false, but beyond the search today.
+OPEN = (
+    "x + y <= sqrt(2) for x^2",
+    "x + y < 1.414213 for x^2",
+    "diff(abs(x)^3, x, 2)",
+    "integral(Phi(x)*(1 - Phi(x))",
+    "integral(x/(exp(x) - 1)",
+    "integral(sin(x)/x",
+    "integral(exp(-x - 1/x)",
+    "diff(integral(exp(t^2)",
+    "limit(Phiinv(p)",
+    "unique_root(x - cos(x)",
+    "gamma(5/k)",
+    "Phi(x)*Phi(y) <= Phi(x + y)",
+    "cosh(x + y) <=",
+    "log(2*cosh(x/2)) <=",
+    "(p - q)^2 <= 1 -",
+    "exp(-x) - (1 - x/n)^n",
+    "x^4*y^2 + x^2*y^4",
+)
+
+
+def cases(name, every):
+    """Every claim, with all but one in `every` left to the slow run."""
+    marks = [() if place % every == 0 else pytest.mark.slow for place in range(len(labelled(name)))]
+    return [pytest.param(*case, marks=mark, id=case[0][:60]) for case, mark in zip(labelled(name), marks, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_true"),
+    [*cases("claims.jsonl", 1), *cases("fresh.claims", 3), *cases("varied.claims", 3), *cases("more.claims", 10)],
+)
+def test_the_verdict_is_the_label(claim, is_true):
+    is_open = claim.startswith(OPEN)
+    result = proofs.prove(claim, timeout=0.5 if is_open else 60)
+    if is_open and result.certificate is None:
+        assert result.reason
+        return
+    assert result.verdict == ("proved" if is_true else "refuted"), result.reason
+    assert proofs.recheck(json.loads(json.dumps(result.certificate))).verdict == result.verdict

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from proofs.derivation.notation import sample_sizes, variables
-from proofs.documents.moments import Moments
+from proofs.documents.moments import Moments, has_moments
 from proofs.documents.scope import Scope
 from proofs.kernel.claims import Claim
 from proofs.kernel.errors import InputError
@@ -37,6 +37,11 @@ class Interpreter:
                 raise Unreadable(f"nothing says how {name} depends on {over}", name)
         if outside := self.moments.guessed & variables([meaning]):
             raise Unreadable(f"{min(outside)} stands both under an expectation and outside it", "E")
+        for call in subterms(term):
+            given = zip(self.scope.symbols.parameters(call.value), call.args, strict=False) if call.op == "call" else ()
+            moved = {name for name, argument in given if argument is not variable(name)} & self.moments.parameters
+            if moved and has_moments(self.expand(call)):
+                self.doubt(f"in {call} it is not clear whether the distribution changes with {min(moved)}")
         return meaning
 
     def doubt(self, cause: str, name: str = "") -> None:

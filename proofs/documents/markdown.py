@@ -15,6 +15,7 @@ from markdown_it import MarkdownIt
 from proofs.documents.sources import (
     DIRECTIVE,
     EXPLAINS,
+    GENERATED,
     Directive,
     Fault,
     Inline,
@@ -23,7 +24,9 @@ from proofs.documents.sources import (
     read_text,
     split_directives,
 )
+from proofs.documents.steps import Omission
 from proofs.kernel.errors import InputError
+from proofs.report.latex_text import GENERATED_MARKS
 from proofs.syntax.definitions import Unreadable
 from proofs.syntax.latex.lexer import tokenize
 from proofs.syntax.latex.tokens import Place, Token, numbered
@@ -35,10 +38,11 @@ _MATH_FENCES = ("math", "{math}")
 _LATEX_FENCES = ("{=latex}", "{=tex}")
 _OPENER = re.compile(
     r"(?P<code>`+)|(?P<comment><!--)|(?P<raw><(?:pre|code|script)\b)|(?P<include>\{\{< *include )"
+    rf"|(?P<generated>{GENERATED_MARKS[0]})"
     rf"|(?P<display>\$\$|\\\[|\\begin\{{(?:{'|'.join(DISPLAYS)})\*?\}})|(?P<inline>\$(?=\S)|\\\()"
     r"|(?P<macro>\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator|def)\b)|\\."
 )
-_CLOSERS = {"<!--": "-->", r"\[": r"\]", r"\(": r"\)"}
+_CLOSERS = {GENERATED_MARKS[0]: GENERATED_MARKS[1], "<!--": "-->", r"\[": r"\]", r"\(": r"\)"}
 _AFTER_MACROS = re.compile(r"^\$\$|<!--", re.MULTILINE)
 _QUOTE_MARK = re.compile(r"^ *> ?")
 
@@ -151,6 +155,8 @@ class _Page:
             try:
                 if kind == "comment" and (directive := DIRECTIVE.fullmatch(self.text[at:stop])):
                     yield Directive(place, " ".join(directive[1].split()))
+                elif kind == "generated":
+                    yield Omission(place, "skipped", GENERATED)
                 elif kind == "include":
                     yield from self.paper.include(self.text[at:stop].strip(' "'), place, walk_markdown)
                 elif kind == "macro":

@@ -69,6 +69,7 @@ class Moments:
 
     def __init__(self, laws: Mapping[str, Law], constants: set[str]) -> None:
         self.laws, self.constants = laws, constants
+        self.parameters = variables(value for law in laws.values() for value in law.values)
         self.guessed: set[str] = set()
         self.index, self.products = "j", 0
 
@@ -85,7 +86,7 @@ class Moments:
         return done[term]
 
     def moment(self, kind: str, args: Sequence[Term]) -> Term:
-        parameters = self.constants.union(*(value.free for law in self.laws.values() for value in law.values))
+        parameters = self.parameters.union(name for name in self.constants if not _looks_random(name))
         for arg in args:
             if not self.random_names(arg) and not (self.laws and variables([arg]) <= parameters):
                 raise Unreadable(f"nothing says what is random in {kind}({arg})", kind)
@@ -102,25 +103,19 @@ class Moments:
         return Law(law.name, [reindex(value, "i", index) for value in law.values])
 
     def is_random(self, name: str) -> bool:
-        stem, _, index = name.rpartition("_")
-        if self.law_of(name) or (index == self.index and f"{stem}_i" in self.laws):
+        datum = f"{name.rpartition('_')[0]}_i"
+        if name in self.laws or datum in self.laws:
             return True
-        looks_random = (name[0].isupper() and name[1:2] in ("", "_")) or "epsilon" in name
-        is_estimate = any(accent in name.split("_")[1:] for accent in ("hat", "bar", "tilde"))
-        return (looks_random or is_estimate) and name not in self.constants and f"{stem}_i" not in self.constants
+        return _looks_random(name) and name not in self.constants and datum not in self.constants
 
     def random_names(self, term: Term) -> list[str]:
         return sorted(filter(self.is_random, variables([term])))
 
     def site(self, name: str) -> str:
         """Which observation a random name belongs to."""
-        return (
-            self.index
-            if name.endswith(f"_{self.index}")
-            else ""
-            if name in self.laws and not name.endswith("_i")
-            else split_index(name)[1]
-        )
+        if name.endswith(f"_{self.index}"):
+            return self.index
+        return "" if name in self.laws and not name.endswith("_i") else split_index(name)[1]
 
     def expand(self, term: Term) -> _Polynomial:
         names = self.random_names(term)
@@ -168,6 +163,8 @@ class Moments:
             if any(varies(part) for inner in sums for part in (inner.weight, *inner.factors)):
                 raise Unreadable("the expectation of a double sum is not read")
             inside = _sorted([reindex(factor, index, self.index) for factor in factors if varies(factor)])
+            if not all(map(self.random_names, inside)):
+                raise Unreadable(f"a sample is indexed by {index} here, but not in its `sample` line", "E")
             outside = tuple(factor for factor in factors if not varies(factor))
             weight, scale = (reindex(value, index, self.index), ONE) if varies(value) else (ONE, value)
             if inside:
@@ -271,6 +268,11 @@ class Moments:
         site = self.site(names[0])
         stems = (name.removesuffix(f"_{site}").replace("_", "") for name in names)
         return variable("_".join(["E", *stems, *filter(None, [site])]))
+
+
+def _looks_random(name: str) -> bool:
+    letter, *marks = name.split("_")
+    return (len(letter) == 1 and letter.isupper()) or "epsilon" in letter or bool({"hat", "bar", "tilde"} & set(marks))
 
 
 def _parted_logarithm(term: Term) -> Term | None:

@@ -33,6 +33,8 @@ def read_document(items: Iterable[Item]) -> Iterator[Found]:
     for item in ordered:
         if isinstance(item, Inline):
             document.take_hints(item.tokens)
+        elif isinstance(item, Omission):
+            yield item
         elif isinstance(item, Fault):
             yield Step(item.place, "", "unread", reason=item.cause)
         elif isinstance(item, Display):
@@ -66,7 +68,7 @@ class _Document:
 
     def reset(self) -> None:
         self.scope, self.hints = Scope(), Hints(self.has_directives)
-        self.scope.symbols.has_moments = True
+        self.scope.symbols.in_document = True
         self.last_side: list[Token] = []
 
     def obey(self, directive: Directive) -> None:

@@ -10,8 +10,8 @@ from proofs.derivation.notation import Notation, sample_sizes, variables
 from proofs.documents.laws import FAMILIES, Law
 from proofs.kernel.errors import ClaimError, InputError
 from proofs.kernel.parser import parse_conditions, parse_term
-from proofs.kernel.terms import TWO, Term
-from proofs.syntax.definitions import Definiendum, Unreadable
+from proofs.kernel.terms import TWO, Term, reindex
+from proofs.syntax.definitions import Definiendum, Unreadable, split_index
 from proofs.syntax.latex.symbols import Symbols
 from proofs.syntax.latex.tokens import Place
 
@@ -79,9 +79,14 @@ class Scope:
             raise Unreadable(f"nothing may follow {family}(...)")
         if parameters[-1] == "sd" and call.args[-1].op == "pow" and call.args[-1].args[1] is TWO:
             raise Unreadable(f"the second argument of {family} is the standard deviation, not the variance")
-        law = Law(family, tuple(map(self.notation.expand, call.args)))
-        names = [re.sub("_[jk]$", "_i", _name(name)) for name in found[1].split(",")]
-        if random := sorted(variables(law.values) & {*self.laws, *names}):
+        names, values = list(map(_name, found[1].split(","))), list(map(self.notation.expand, call.args))
+        for index in "jkt":
+            if all(name.endswith(f"_{index}") for name in names):
+                names, values = [name[:-1] + "i" for name in names], [reindex(value, index, "i") for value in values]
+        law, every = Law(family, values), {*self.laws, *names}
+        if mixed := sorted(name for name in every if name[-1].isdigit() and f"{split_index(name)[0]}_i" in every):
+            raise Unreadable(f"{mixed[0]} has a distribution of its own, and is part of a sample too")
+        if random := sorted(variables(law.values) & every):
             raise Unreadable(f"a parameter cannot be random, as {random[0]} is")
         self.laws |= dict.fromkeys(names, law)
         self.notation = self.notation.assuming([chain for chain in law.conditions if variables(chain.terms)])

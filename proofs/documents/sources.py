@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from proofs.documents.steps import Omission
 from proofs.kernel.errors import InputError
+from proofs.report.latex_text import GENERATED_MARKS
 from proofs.syntax.definitions import Unreadable
 from proofs.syntax.latex.lexer import tokenize
 from proofs.syntax.latex.macros import Macros
@@ -23,6 +25,7 @@ MAX_INCLUSION_DEPTH = 20
 DIRECTIVE = re.compile(r"\s*statproof\s*:(.*)", re.IGNORECASE | re.DOTALL)
 # Prose that goes on to explain the names of the display before it.
 EXPLAINS = re.compile(r"\W*(?:noindent\W*)?(?:where|with|here|in ?which)", re.IGNORECASE)
+GENERATED = "statproof wrote it"
 _CLOSERS = {r"\[": r"\]", r"\(": r"\)", r"\begin{math}": r"\end{math}"}
 _CLOSERS |= {rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}" for name in DISPLAYS for star in ("", "*")}
 _INCLUDES = (r"\input", r"\include", r"\subfile")
@@ -56,7 +59,7 @@ class Fault:
     cause: str
 
 
-Item = Directive | Display | Inline | Fault
+Item = Directive | Display | Inline | Fault | Omission
 
 
 def read_text(file: str) -> str:
@@ -160,6 +163,10 @@ class _Walker:
         while (token := self.next()) and token != r"\end{document}":
             if token == "$" or token in _CLOSERS:
                 yield from self.mathematics(token)
+            elif token == GENERATED_MARKS[0]:
+                yield Omission(token.place, "skipped", GENERATED)
+                while self.next() not in (None, GENERATED_MARKS[1]):
+                    pass
             elif token[0] == "%":
                 yield from filter(None, [_directive_in(token)])
             elif token in _INCLUDES:

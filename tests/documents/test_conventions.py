@@ -48,6 +48,11 @@ def steps(checked):
         ([r"\ell(\sigma^2) := \sigma^4", r"\frac{\partial\ell(3)}{\partial\sigma^2} = 6"], "proved"),
         (["strict", r"\sum_{i=m+1}^n 2 = 2(n - m) \ge 0", r"\sum_{i=m+1}^n x_i = \sum_i x_i"], "proved proved refuted"),
         (["strict", r"r_i := y_i - x_{i1}", r"\sum_i r_i = \sum_i y_i"], "unread"),
+        ([r"w \overset{\text{def}}{=} 2x", r"w \overset{\text{def}}{=} x + x"], "proved"),
+        (
+            ["strict", r"x^2 < x \text{\quad for } 0 < x < 1", r"\textbf{a}\textbf{b} = \textbf{b}\textbf{a}"],
+            "proved unread",
+        ),
         (["skip", "1 = 2", "1 = 1"], "proved"),
         (["strict", "w = x + 1"], "unread"),
         (["strict", r"x + x \overset{!}{=} 0, \quad x \approx 1, \quad x + x \overset{(1)}{=} 2x"], "proved"),
@@ -170,6 +175,11 @@ def test_moments_are_the_textbook_ones(law, mean, variance, third, steps):
         ([NORMAL, r"E[1/\sum_i X_i] = 1/(n\mu)"], "unread"),
         ([NORMAL, r"\mathrm{Cov}(\sum_{i=1}^n X_i, \sum_{i=1}^m X_i) = 0"], "unread"),
         ([NORMAL, "sample Y_i ~ any(0, 1)", r"\mathrm{Var}(\sum_i X_i - \sum_{j=1}^m Y_j) = n\sigma^2 + m"], "proved"),
+        (["sample y_t ~ any(b*x_t, 1)", r"E[\sum_{t=1}^T y_t] = b\sum_{t=1}^T x_t"], "proved"),
+        (["sample y_i ~ any(1, 1)", r"E[y_n + y_1] = 2"], "unread"),
+        (["sample y_s ~ any(1, 1)", r"E[\sum_{s=1}^n y_s] = n"], "unread"),
+        (["sample X ~ bernoulli(p)", r"R(p) := E[(X - p)^2]", "R(1/2) = 1/4 + p - 1/2"], "unread"),
+        (["sample X ~ any(0, 1)", "assume Y > 0", "E[Y] = 0"], "unread"),
         (["sample X ~ any(0, 1)", "E[X^3] = 0"], "unread"),
     ],
 )

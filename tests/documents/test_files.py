@@ -12,6 +12,7 @@ import proofs
 from proofs.cli.main import main
 from proofs.documents.reading import read_document
 from proofs.documents.sources import Paper, walk_tex
+from proofs.report.latex_text import generated
 
 NOTE = str(Path(__file__).parents[2] / "examples" / "censored_normal.tex")
 CLAIMS = """\
@@ -62,6 +63,12 @@ def test_only_displays_are_checked(checked):
     \begin{comment} \[ 1 = 2 \] \end{comment} \iffalse \ifx ab \fi \[ 1 = 2 \] \else \[ 1 = 1 \] \fi
     \end{document} \[ 1 = 2 \]"""
     assert outcomes(checked(text)) == [(2, "proved")]
+
+
+@pytest.mark.parametrize("name", ["a.tex", "a.md"])
+def test_latex_that_statproof_wrote_is_passed_over(name, checked):
+    report = checked(generated(r"\[ g(x) = \foo \]") + "\n\n$$ x + 1 = 3 $$", name)
+    assert (outcomes(report), report.counts["skipped"]) == ([(5, "undecided")], 1)
 
 
 def test_latin_1_prose_does_no_harm(checked):

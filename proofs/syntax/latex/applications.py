@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
+from proofs.kernel.parser import MAX_ORDER
 from proofs.kernel.terms import EULER_GAMMA, ONE, PI, Term, apply, fresh_name, number, variable
 from proofs.syntax.definitions import PRIMED, Unreadable
 from proofs.syntax.latex.names import Name, lone_name, plain_name, read_name, starts_name
@@ -27,7 +29,6 @@ _GIVEN = (";", r"\mid")
 _MINUS_ONE = ["-", "1"]
 _NEVER_FACTORS = frozenset("P O o O_p o_p O_P o_P".split())
 _NEVER_NAMES = frozenset("const constant Const oo for euler_gamma".split())
-_MAX_ORDER = 50
 
 
 def is_applied(reader: Reader) -> bool:
@@ -69,7 +70,7 @@ def _is_operator_without_brackets(reader: Reader, name: Name) -> bool:
     if reader.peek() in VISIBLE_OPENERS or name.head == r"\mathit{E}":
         return False
     is_before_random = reader.peek() in ACCENTS or (len(reader.peek()) == 1 and reader.peek().isupper())
-    return name.head != "E" or (is_before_random and reader.symbols.has_moments and not reader.symbols.knows("E"))
+    return name.head != "E" or (is_before_random and reader.symbols.in_document and not reader.symbols.knows("E"))
 
 
 def _is_datum(name: Name, reader: Reader) -> bool:
@@ -89,12 +90,10 @@ def _is_iterate(power: Tokens) -> bool:
     return is_bracketed and (len(power) <= 3 or is_digit(power[-2]) or "".join(power[1:-1]).isalpha())
 
 
-def _order_in(name: Name) -> int:
-    """The 3 of f^{(3)}."""
-    text = "".join(name.power or ())
-    digits = text[1:-1]
-    is_order = text[:1] + text[-1:] == "()" and len(digits) in (1, 2) and all(map(is_digit, digits))
-    return int(digits) + 1 if is_order and int(digits) <= _MAX_ORDER else 0
+def _order_in(name: Name) -> str:
+    """The 3 of f^{(3)}, if the name has such a superscript."""
+    found = re.fullmatch(r"\(([0-9]{1,3})\)", "".join(name.power or ()))
+    return found[1] if found else ""
 
 
 def _call(reader: Reader, name: Name, start: int) -> Term | None:
@@ -190,11 +189,11 @@ def _take_order(reader: Reader, name: Name, start: int) -> int:
     """How often a function is differentiated. What is left of its superscript is a power."""
     order = name.primes
     if written := _order_in(name):
-        order, name.power = order + written - 1, None
+        order, name.power = order + int(written), None
     if list(name.power or ()) == _MINUS_ONE:
         raise reader.unreadable("{} may be an inverse or a reciprocal", start)
-    if order > _MAX_ORDER:
-        raise Unreadable(f"a derivative's order is at most {_MAX_ORDER}")
+    if order > MAX_ORDER:
+        raise Unreadable(f"a derivative's order is at most {MAX_ORDER}")
     return order
 
 
@@ -212,7 +211,7 @@ def _lettered(reader: Reader, name: Name, argument: Term, start: int) -> Term:
 
 
 def _moment(reader: Reader, name: Name, arguments: list[Term], start: int, is_bare: bool = False) -> Term:
-    if not (reader.symbols.has_moments or name.text in reader.symbols.functions) or name.primes:
+    if not (reader.symbols.in_document or name.text in reader.symbols.functions) or name.primes:
         raise reader.unreadable("{} is not defined", start, name.text)
     if len(arguments) != MOMENTS[name.text] or (is_bare and reader.has_factor()):
         raise reader.unreadable("it is not clear how far {} reaches; use brackets", start)

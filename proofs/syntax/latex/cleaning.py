@@ -16,8 +16,10 @@ from proofs.syntax.latex.vocabulary import (
     DEFINES,
     DEFINES_RIGHT,
     DISPLAYS,
+    EQUIVALENT,
     EVALUATED,
     FUNCTIONS,
+    GAP,
     GREEK,
     MARKED_EQUALS,
     ROW,
@@ -163,7 +165,7 @@ class _Cleaner:
     def annotated(self, command: Token, note: Tokens, below: Tokens) -> None:
         word = "".join(token for token in note if len(token) == 1 or token[1:] in ("Delta", "triangle")).strip("{}")
         if list(below) == ["="] and word.lower().rstrip(".") in ("def", r"\delta", r"\triangle"):
-            self.keep(command, DEFINES)
+            self.keep(command, EQUIVALENT)
         elif list(below) == ["="] and word in ("!", "set", "d", "D"):
             self.keep(command, MARKED_EQUALS)
         elif len(below) == 1 and _respelled(below[0]) in (*SIGNS, *ARROWS):
@@ -172,7 +174,7 @@ class _Cleaner:
             self.keep(command)
 
     def styled(self, command: Token, font: str, content: Tokens) -> None:
-        plain = [token for token in content if token not in _IGNORED and SPELLINGS.get(token, token) != r"\;"]
+        plain = [token for token in content if not _is_space(token)]
         word = "".join(plain)
         if font == r"\mathbf" or (font == r"\mathbb" and word in ("E", "V", "P", "1", "I")):
             self.keep(command, _STYLED_OPERATORS.get(word) or rf"\mathbf{{{spelled(plain)}}}")
@@ -191,11 +193,12 @@ class _Cleaner:
         is_padded = (content and content[0].spaced) or cursor.tokens[cursor.at - 1].spaced
         is_script = self.kept[-1:] == ["_"] or self.kept[-2:] == ["_", "{"]
         if re.fullmatch("[A-Za-z0-9]+", spelled(content)) and (is_script or not is_padded):
-            self.styled(command, r"\mathit" if is_script else r"\mathrm", content)
+            font = r"\mathbf" if command == r"\textbf" and len(content) == 1 else r"\mathrm"
+            self.styled(command, r"\mathit" if is_script else font, content)
             return
         cuts = [at for at, token in enumerate(content) if token in ("$", r"\(", r"\)")]
         for place, piece in enumerate(split(content, cuts)):
-            words = spelled(token.respelled(" ") if token in ("~", r"\;") else token for token in piece).lower()
+            words = spelled(token.respelled(" ") if _is_space(token) else token for token in piece).lower()
             if place % 2:
                 self.add(piece)
             elif words:
@@ -228,6 +231,10 @@ def _respelled(token: Token) -> Token:
         if described.startswith("GREEK") and name in GREEK:
             return token.respelled(f"\\{name}")
     return token
+
+
+def _is_space(token: Token) -> bool:
+    return token in _IGNORED or SPELLINGS.get(token, token) in (GAP, WIDE_GAP)
 
 
 def _skip_option(cursor: Cursor, pattern: str) -> None:

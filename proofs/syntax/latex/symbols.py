@@ -27,8 +27,8 @@ class Symbols:
     label_lengths: dict[str, set[int]] = field(default_factory=dict)
     # The m and n of each sum from m + 1 to n.
     ordered_sizes: set[tuple[str, str]] = field(default_factory=set)
-    # Whether E, Var and Cov can be read.
-    has_moments: bool = False
+    # Outside a document, E, Var and Cov are read only if they are declared.
+    in_document: bool = False
 
     def knows(self, name: str) -> bool:
         return name in self.definitions or name in self.functions or name in self.variables

@@ -8,6 +8,7 @@ from dataclasses import replace
 from proofs.derivation.notation import sample_sizes, variables
 from proofs.documents.defining import Definer
 from proofs.documents.interpreting import Interpreter, doubts_about
+from proofs.documents.moments import has_moments
 from proofs.documents.prose import Hints
 from proofs.documents.scope import Scope
 from proofs.documents.steps import Advice, Found, Omission, Question, Setting, Step
@@ -87,8 +88,10 @@ class _PassageReader:
             if may_define and error.name and error.name not in self.hints.lines:
                 return self.unmarked_definition(draft, str(error))
             raise
-        written = Claim((relation(first, OPERATOR_OF[sign], interpreter.read(right)),))
-        return self.question(draft, written, interpreter)
+        second = interpreter.read(right)
+        if may_define and first.op == "call" and has_moments(first) and not (self.scope.laws or has_moments(second)):
+            return self.unmarked_definition(draft, f"no `sample` line gives {first} a value")
+        return self.question(draft, Claim((relation(first, OPERATOR_OF[sign], second),)), interpreter)
 
     def arrow_steps(self) -> Iterator[Found]:
         solutions: dict[str, Term] = {}
@@ -162,7 +165,7 @@ class _PassageReader:
         name, reason = error.name if isinstance(error, Unreadable) else "", str(error)
         advice = self.hints.advice(name, self.place)
         if advice:
-            reason += f"; add `{advice[0].directive}` before line {advice[0].place.line}"
+            reason = reason.partition("; if ")[0] + f"; add `{advice[0].directive}` before line {advice[0].place.line}"
         elif name in MOMENTS:
             reason += "; say what is random, as in `sample X_i ~ normal(mu, sigma)`, or `define` the expectation"
         elif name and name not in self.scope.notation.definitions:

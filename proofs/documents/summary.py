@@ -7,6 +7,11 @@ from textwrap import indent
 from proofs.documents.steps import Advice, Report, Step
 
 _LONGEST_LINE = 400
+_TO_ADD = "Add these lines, each just before the line named:"
+_TO_SKIP = (
+    "These displays are not identities, and will be refuted once the document has any directive. Correct them.\n"
+    r"If one is an equation to solve, write its sign as \overset{!}{=}, or skip it:"
+)
 
 
 def details(step: Step) -> list[tuple[str, str]]:
@@ -54,16 +59,9 @@ def as_comment(advice: Advice) -> str:
 
 def advice_sections(report: Report) -> list[tuple[str, list[Advice]]]:
     """The lines to add, under what they are for."""
-    sections = {
-        "Add these lines, each just before the line named:": False,
-        "These are not identities. Correct them, or skip those that are equations to solve; once a document has any "
-        "directive, they are refuted:": True,
-    }
-    listed = (
-        (title, [line for line in report.advice if (line.directive == "skip") == skips])
-        for title, skips in sections.items()
-    )
-    return [(title, lines) for title, lines in listed if lines]
+    skips = [line for line in report.advice if line.directive == "skip"]
+    others = [line for line in report.advice if line.directive != "skip"]
+    return [(title, lines) for title, lines in ((_TO_ADD, others), (_TO_SKIP, skips)) if lines]
 
 
 def tally(report: Report) -> str:

@@ -94,6 +94,11 @@ def test_a_false_step_is_refuted_where_all_is_defined_and_positive(display, step
     assert not any(value.startswith(("-", "0")) for value in (step.counterexample or {}).values())
 
 
+def test_an_expectation_with_no_distribution_may_be_a_definition(steps):
+    unread, proved = steps(r"E[X] = \int_0^1 x\,dx = 1/2")
+    assert ([line.directive for line in unread.advice], proved.verdict) == (["define"], "proved")
+
+
 def test_a_negative_value_counts_once_the_name_is_constrained(steps):
     assert steps("assume x > -1", "|x| = x")[0].verdict == "refuted"
 

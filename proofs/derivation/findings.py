@@ -64,25 +64,29 @@ def failure_details(result: Result, proofs: list[Checked], prover: Prover) -> Re
 def _decimals(values: list[Term]) -> list[str]:
     """Enough digits to show the two values apart, if some number of them up to a limit will."""
     terms = [differentiated(value) for value in values]
-    shown = [str(term) for term in terms]
-    for digits in (LEAST_DIGITS, 20, 30, MOST_DIGITS):
-        shown = [_decimal(term, digits) for term in terms]
-        if shown[0] != shown[1] or is_zero(context_of(), terms[0] - terms[1]):
+    share = None if any(map(is_infinite, terms)) else _ball((terms[0] - terms[1]) / terms[0])
+    digits = next((k for k in (LEAST_DIGITS, 20, 30, 40) if share is None or abs(share) > 10.0 ** (3 - k)), MOST_DIGITS)
+    return [_decimal(term, digits) for term in terms]
+
+
+def _ball(term: Term) -> arb | None:
+    """The value to more digits than are ever shown; None if it is 0 or out of reach."""
+    for bits in (400, 4000, 40_000):
+        ball = ball_at(steady(term, {}), {}, bits)
+        if ball is not None and ball.rel_accuracy_bits() > 3.4 * MOST_DIGITS:
+            return None if ball.is_zero() else ball
+        if is_zero(context_of(), term):
             break
-    return shown
+    return None
 
 
 def _decimal(term: Term, digits: int) -> str:
     if is_infinite(term) or (term.rational is not None and term.rational.q == 1 and abs(term.rational) < 10**20):
         return str(term if term.rational is None else term.rational)
-    for bits in (400, 4000, 40_000):
-        ball = ball_at(steady(term, {}), {}, bits)
-        if ball is not None and ball.rel_accuracy_bits() > 3.4 * digits:
-            mantissa, _, exponent = arb(ball).str(digits, radius=False).partition("e")
-            return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + (exponent and f"e{exponent}")
-        if is_zero(context_of(), term):
-            return "0"
-    return str(term)
+    if (ball := _ball(term)) is None:
+        return "0" if is_zero(context_of(), term) else str(term)
+    mantissa, _, exponent = ball.str(digits, radius=False).partition("e")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + (exponent and f"e{exponent}")
 
 
 def what_remains(search: Search, opening: str) -> str:

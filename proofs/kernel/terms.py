@@ -287,9 +287,11 @@ def is_whole(term: Term) -> bool:
 
 def _real_power(base: Term, exponent: Term) -> Term:
     """The power, with no value at a negative base even if the exponent has turned out to be whole."""
-    if not is_whole(exponent) or (base.rational or 0) > 0:
+    is_positive = (base.rational or 0) > 0
+    # A high power of a rational would be worked out in full.
+    if not is_whole(exponent) or (is_positive and abs(exponent.rational or 0) < 1000):
         return base**exponent
-    if (exponent.rational or 0) > 0:
+    if (exponent.rational or 0) > 0 and not is_positive:
         return apply("sqrt", base) ** (TWO * exponent)
     return apply("exp", exponent * apply("log", base))
 

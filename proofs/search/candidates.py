@@ -12,11 +12,11 @@ from proofs.kernel.context import Context
 from proofs.kernel.errors import Rejected
 from proofs.kernel.intervals import DOWN, UP
 from proofs.kernel.signs import NEGATIVE, NIL, POSITIVE
-from proofs.kernel.terms import Term, number, substitute, variable
-from proofs.search.forms import expanded
+from proofs.kernel.terms import PI, Term, number, substitute, variable
+from proofs.search.forms import expanded, nodes
 from proofs.search.numbers import simplest_between
 from proofs.search.sampling import ball_at
-from proofs.search.solving import is_plainly_defined, roots
+from proofs.search.solving import inverses, is_plainly_defined, roots
 
 Point = dict[str, Term]
 _SIMPLE = [fmpq(*pair) for pair in ((1, 1), (0, 1), (2, 1), (-1, 1), (1, 2), (3, 1), (-2, 1), (-1, 2), (1, 4), (3, 4))]
@@ -97,6 +97,18 @@ def on_roots(context: Context, terms: Iterable[Term], bases: Sequence[Point]) ->
             except Rejected:
                 continue
             yield from (base | {name: root} for root in found if is_plainly_defined(context, root))
+
+
+def on_quarter_turns(context: Context, terms: Iterable[Term], base: Point) -> Iterator[Point]:
+    """Points near the base where an angle is a multiple of pi/2."""
+    for node in (node for term in terms for node in nodes(term, "sin", "cos", "tan")):
+        name = min(node.free)
+        turns = ball_at(substitute(node.args[0], base) * 2 / PI, {})
+        line = substitute(node.args[0], {other: value for other, value in base.items() if other != name})
+        for k in (1, 2, 3, 4, 0, -1, -2, -3) if turns is not None and abs(turns) < 1e30 else ():
+            angle = PI * (turns.mid().floor().fmpq() + k) / 2
+            for value in islice(inverses(context, line, name, angle), 1):
+                yield from [base | {name: expanded(context, value)}] if is_plainly_defined(context, value) else ()
 
 
 def nudged(base: Point, names: Iterable[str], powers: Iterable[int] = POWERS) -> Iterator[Point]:

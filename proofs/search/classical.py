@@ -239,5 +239,5 @@ def gamma_formulas(goal: Sign) -> Iterator[Step]:
         z, w = node.args[-1], other.args[-1]
         if is_whole(expanded(goal.context, z - w * 2)) and not is_whole(expanded(goal.context, z - w)):
             yield {"rule": "formula", "name": "duplication", "node": node}
-        elif is_whole(expanded(goal.context, z + w)) and not is_whole(expanded(goal.context, z - w)):
+        if is_whole(expanded(goal.context, z + w)) and not is_whole(expanded(goal.context, z - w)):
             yield {"rule": "formula", "name": "reflection", "node": node}

@@ -29,8 +29,8 @@ from proofs.kernel.terms import (
 from proofs.search import integrals
 from proofs.search.algebraic import Step
 from proofs.search.clock import check_time
-from proofs.search.forms import expanded, nodes
-from proofs.search.sampling import observed
+from proofs.search.forms import expanded, factored, nodes
+from proofs.search.sampling import may_be_undefined, observed
 from proofs.search.solving import range_of, roots
 
 if TYPE_CHECKING:
@@ -159,7 +159,15 @@ class Evaluator:
                 form = expanded(region_inside(context, node, region)[1], body)
                 yield from [{"by": "inside", "body": form, **region}] * (not self.chain or self.chain[-1] != "inside")
         elif node.op == "limit":
-            yield from ({"by": "limit", "order": order} for order in LIMIT_ORDERS)
+            yield from ({"by": "limit", "order": order} for order in LIMIT_ORDERS[:3])
+            # Parts that cancel to every order of a series cancel at once in the normal form.
+            for region in regions(context, node) if "inside" not in self.chain else ():
+                body = differentiated(context.opened(node).args[0])
+                inner = region_inside(context, node, region)[1]
+                if not may_be_undefined(inner, body):
+                    yield {"by": "inside", "body": factored(inner, body).term, **region}
+                    break
+            yield from ({"by": "limit", "order": order} for order in LIMIT_ORDERS[3:])
         else:
             yield from integrals.rewritings(self, context, node)
 

@@ -91,7 +91,7 @@ def _new_variables(inside: Context, integrand: Term, name: str) -> Iterator[tupl
             if len(constant) == 1:
                 yield base / constant[0] - 1, True
                 yield ONE - base / constant[0], False
-    for node in nodes(form, "Phiinv", "log", "exp", "sqrt", "atan", "asin"):
+    for node in nodes(form, "Phi", "Phiinv", "log", "exp", "sqrt", "atan", "asin"):
         if name in node.free:
             yield node, False
     for node in nodes(form, "sin", "cos")[:1] if "inv" in form.ops else ():

@@ -118,7 +118,7 @@ class Prover:
         return None if proofs is None else step | {"premises": proofs} if proofs else step
 
     def solve_all(self, goals: list[Goal], depth: int | None = None) -> list[Step] | None:
-        if any(goal not in self.proofs and _looks_false(goal) for goal in goals):
+        if any(goal not in self.proofs and _looks_false(goal) and not goal.context.is_empty for goal in goals):
             return None
         # The small premises are the quickest to fail.
         for goal in sorted(goals, key=lambda goal: goal.term.size if isinstance(goal, Sign) else 0):

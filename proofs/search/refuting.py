@@ -19,7 +19,7 @@ from proofs.kernel.points import at_point, context_for, sizes, written_out
 from proofs.kernel.signs import NIL, NONZERO, POSITIVE, signs_of, within
 from proofs.kernel.terms import Term, is_infinite, number, subterms, variable
 from proofs.search.algebraic import Step
-from proofs.search.candidates import Point, nudged, on_roots, simple_points
+from proofs.search.candidates import Point, nudged, on_quarter_turns, on_roots, simple_points
 from proofs.search.clock import check_time
 from proofs.search.forms import is_linear, nodes
 from proofs.search.numbers import identified, roundings
@@ -170,6 +170,7 @@ class Instance:
         gaps = [term for facts in self.links for term, _ in facts]
         touching = list(islice(on_roots(self.context, [*gaps, *dict(self.needs)], bases[:3]), 40))
         yield from touching
+        yield from (point for base in bases[:1] for point in on_quarter_turns(self.context, gaps, base))
         strict = [(term, NONZERO) for term in gaps]
         touching += [base for base in bases if any(self.state(fact, base) for fact in strict)]
         # A tiny or huge constant sets a scale.

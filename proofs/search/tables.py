@@ -14,8 +14,8 @@ from proofs.kernel.ratios import Value, is_zero
 from proofs.kernel.rules.integrals import KNOWN
 from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ONE, ZERO, Term, apply, substitute
 from proofs.search.algebraic import Step
-from proofs.search.antiderivatives import denominator, exponential_parts, monomials, quadratic, slope, standardised
 from proofs.search.forms import expanded, factors_of, nodes, polynomial_views, readable, tidy
+from proofs.search.integrands import denominator, exponential_parts, monomials, quadratic, slope, standardised
 
 
 def summands(context: Context, integrand: Term, name: str) -> list[tuple[Term, Term]]:

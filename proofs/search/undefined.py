@@ -13,10 +13,11 @@ from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import Undefined
 from proofs.kernel.rules.integrals import over
 from proofs.kernel.signs import POSITIVE
-from proofs.kernel.terms import BINDERS, CALCULUS, ZERO, Term, apply, is_infinite, number, subterms
+from proofs.kernel.terms import BINDERS, CALCULUS, ONE, ZERO, Term, apply, is_infinite, number, substitute, subterms
 from proofs.search import antiderivatives
 from proofs.search.algebraic import Step
 from proofs.search.evaluation import LIMIT_ORDERS, first_unevaluated
+from proofs.search.forms import expanded
 from proofs.search.integrals import singular_points
 from proofs.search.sampling import ball_at, may_be_undefined, strict_sign
 from proofs.search.solving import period
@@ -34,7 +35,7 @@ def steps(prover: Prover, goal: Undefined) -> Iterator[Step]:
         value = prover.evaluator.value_or_none(context, term)
         if value is None or (value is not goal.unless if goal.unless else is_infinite(value)):
             yield from ({"rule": "no_limit", "order": order} for order in LIMIT_ORDERS[:4])
-            yield from _oscillations(context, term) if is_infinite(term.args[2]) else ()
+            yield from _oscillations(context, term)
     elif term.op == "diff" and _is_suspect(context, term):
         yield {"rule": "no_derivative"}
         yield from ({"rule": "no_derivative", "side": side} for side in (1, -1, 0))
@@ -54,10 +55,13 @@ def _is_suspect(context: Context, node: Term) -> bool:
 
 
 def _oscillations(context: Context, node: Term) -> Iterator[Step]:
-    body, x, *_ = context.opened(node).args
+    body, x, point, sides = context.opened(node).args
+    if not is_infinite(point):
+        near = substitute(body, {x.value: point + (ONE if sides is ZERO else sides) / x})
+        body = expanded(context.assuming([(x, POSITIVE)]), near)
     if (length := period(context, body, x.value)) is not None:
         for second in (length / 4, length / 2, length / 12):
-            yield {"rule": "oscillates", "period": length, "first": ZERO, "second": second}
+            yield {"rule": "oscillates", "repeating": body, "period": length, "first": ZERO, "second": second}
 
 
 def _divergences(context: Context, node: Term) -> Iterator[Step]:

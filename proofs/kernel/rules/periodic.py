@@ -8,9 +8,9 @@ from proofs.kernel.derivatives import require_independent
 from proofs.kernel.errors import require
 from proofs.kernel.goals import Goal, Sign, Undefined, established, holds
 from proofs.kernel.rules.monotone import between
-from proofs.kernel.signs import NONNEGATIVE
+from proofs.kernel.signs import NONNEGATIVE, POSITIVE
 from proofs.kernel.steps import Step
-from proofs.kernel.terms import ZERO, Term, is_infinite, plug
+from proofs.kernel.terms import ONE, ZERO, Term, is_infinite, plug
 
 
 def _repeats(context: Context, term: Term, x: Term, step: Step) -> tuple[Term, list[Goal]]:
@@ -31,8 +31,18 @@ def periodic(goal: Sign, step: Step) -> list[Goal]:
 
 
 def oscillates(goal: Undefined, step: Step) -> list[Goal]:
-    """A periodic function with two values, at `first` and `second`, has no limit at infinity."""
-    require(goal.term.op == "limit" and is_infinite(goal.term.args[2]), f"{goal.term} is not a limit at infinity")
-    body, x, *_ = goal.context.opened(goal.term).args
+    """A periodic function with two values, at `first` and `second`, has no limit at infinity.
+
+    For a finite point, the function is `repeating`: the body at point + side/x, for x > 0.
+    """
+    require(goal.term.op == "limit", f"{goal.term} is not a limit")
+    (body, x, point, sides), context = goal.context.opened(goal.term).args, goal.context
+    premises: list[Goal] = []
+    if not is_infinite(point):
+        near, body = (
+            plug(body, {x.value: point + (ONE if sides is ZERO else sides) / x}),
+            steps.plain(step, "repeating"),
+        )
+        premises.append(holds(context.assuming([(x, POSITIVE)]), near, "=", body))
     first, second = [plug(body, {x.value: steps.plain(step, key)}) for key in ("first", "second")]
-    return [*_repeats(goal.context, body, x, step)[1], holds(goal.context, first, "!=", second)]
+    return [*premises, *_repeats(context, body, x, step)[1], holds(context, first, "!=", second)]

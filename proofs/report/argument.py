@@ -9,6 +9,7 @@ from proofs.kernel.claims import Relation
 from proofs.kernel.terms import Term
 
 Part = str | Term | Relation
+_FIXED_SPACE, _LONGEST_UNBROKEN = "\N{NO-BREAK SPACE}", 45
 _EMS_A_LEVEL, _DEEPEST = 1.5, 6
 
 
@@ -24,11 +25,23 @@ def as_text(lines: Sequence[Line], width: int = 100) -> str:
     paragraphs = []
     for line in lines:
         margin = "  " * min(line.depth, _DEEPEST)
-        words = "".join(map(str, line.parts))
-        paragraphs.append(
-            fill(words, width, initial_indent=margin, subsequent_indent=margin + "  ", break_on_hyphens=False)
+        words = "".join(map(_unbroken, line.parts))
+        filled = fill(
+            words,
+            width,
+            initial_indent=margin,
+            subsequent_indent=margin + "  ",
+            break_on_hyphens=False,
+            break_long_words=False,
         )
+        paragraphs.append(filled.replace(_FIXED_SPACE, " "))
     return "\n".join(paragraphs)
+
+
+def _unbroken(part: Part) -> str:
+    """A short formula stays on one line."""
+    text = str(part)
+    return text if isinstance(part, str) or len(text) > _LONGEST_UNBROKEN else text.replace(" ", _FIXED_SPACE)
 
 
 def as_latex(lines: Sequence[Line], width: float | None = None) -> str:

@@ -46,6 +46,20 @@ def premise_about(proof: Checked, term: Term) -> Checked | None:
     return next((p for p in reversed(proof.premises) if isinstance(p.goal, Sign) and p.goal.term is term), None)
 
 
+def pruned(proof: Checked) -> Checked:
+    """The proof without the steps that only forget some conditions, which a reader would not miss."""
+    premises = [pruned(premise) for premise in proof.premises]
+    if proof.step["rule"] == "instance" and not _changes(proof) and [p.goal[1:] for p in premises] == [proof.goal[1:]]:
+        return premises[0]._replace(goal=proof.goal)
+    return proof._replace(premises=premises)
+
+
+def _changes(instance: Checked) -> list[tuple[str, Term]]:
+    return [
+        (name, value) for name, value in steps.mapping(instance.step, "with").items() if value is not variable(name)
+    ]
+
+
 def _named(writer: Writer, goal: Sign, known_as: Term | None, longer_than: int = 0) -> tuple[Term, list[Part]]:
     """What to call the goal's term, and the sentence that says what that is, if the reader has not been told."""
     is_name = _is_name_for(known_as, goal.term)
@@ -227,8 +241,7 @@ def fix(writer: Writer, proof: Checked, known_as: Term | None) -> None:
 
 
 def instance(writer: Writer, proof: Checked, known_as: Term | None) -> None:
-    goal, lemma, values = _sign(proof), steps.term(proof.step, "lemma"), steps.mapping(proof.step, "with")
-    changed = [(name, value) for name, value in values.items() if value is not variable(name)]
+    goal, lemma, changed = _sign(proof), steps.term(proof.step, "lemma"), _changes(proof)
     given = [comparison(steps.term(fact, "term"), steps.signs(fact, "is")) for fact in proof.step["given"]]
     words: list[Part] = ["Put ", *assignments(changed), ". "] if changed else []
     if given:
@@ -237,7 +250,7 @@ def instance(writer: Writer, proof: Checked, known_as: Term | None) -> None:
     writer.support(proof, besides=[main])
     if not main:
         writer.say(*words, "Then ", _chain([subject, lemma], goal.signs), ".")
-    elif main.step["rule"] == "combine" or (lemma is goal.term and not changed):
+    elif main.step["rule"] == "combine":
         writer.lead_with(*words)
         writer.prove(main, subject)
     else:

@@ -30,7 +30,7 @@ WHY_UNDEFINED = {
 
 def proof_of(claim: Claim, certificate: Mapping[str, Any]) -> list[Line]:
     with room_to_work():
-        proof = check(claim, certificate)[-1]
+        proof = signs.pruned(check(claim, certificate)[-1])
         writer = Writer(claim, WORDINGS)
         writer.prove(proof)
     if claim.conditions:

@@ -11,7 +11,6 @@ import sys
 import tempfile
 from contextlib import chdir
 from functools import partial
-from math import factorial
 from pathlib import Path
 from time import perf_counter
 
@@ -25,21 +24,23 @@ def saved(name, text):
     return name
 
 
-def taylor_bound(degree, x="x"):
-    powers = " + ".join(f"{x}^{k}/{factorial(k)}" for k in range(1, degree + 1))
-    return f"exp({x}) > 1 + {powers} for {x} > 0"
+def mixture_score(terms, x="x"):
+    """The claim that gives the slope of the log of a mixture of normal distribution functions."""
+    mixture = " + ".join(f"Phi({x} - {k})" for k in range(terms))
+    slope = " + ".join(f"phi({x} - {k})" for k in range(terms))
+    return f"diff(log({mixture}), {x}) = ({slope})/({mixture})"
 
 
 def long_formula(terms):
     return " + ".join(f"{k}*Phi(x/{k})/sqrt(1 + y^{k})" for k in range(2, terms + 2))
 
 
-def prove(degree):
-    return [taylor_bound(degree)], partial(proofs.prove, taylor_bound(degree))
+def prove(terms):
+    return [mixture_score(terms)], partial(proofs.prove, mixture_score(terms))
 
 
-def recheck(degree):
-    command = [sys.executable, "-m", "proofs", "prove", taylor_bound(degree, "t")]
+def recheck(terms):
+    command = [sys.executable, "-m", "proofs", "prove", mixture_score(terms, "t")]
     subprocess.run([*command, "--certificate", "certificate.json"], check=True, capture_output=True)
     return ["certificate.json"], partial(proofs.recheck, "certificate.json")
 
@@ -95,9 +96,9 @@ def to_sympy(terms):
 
 # Each job with what its size counts, and the sizes for warming up and for the smaller input.
 JOBS = [
-    (prove, "powers of x", 2, 4),
-    (recheck, "powers of x", 2, 4),
-    (check, "claims", 2, 50),
+    (prove, "components", 2, 10),
+    (recheck, "components", 2, 10),
+    (check, "claims", 2, 30),
     (derive, "parameters", 2, 1),
     (fit, "rows", 100, 100_000),
     (simulate, "replicates of 100", 100, 10_000),

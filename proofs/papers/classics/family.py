@@ -30,7 +30,7 @@ class Family:
         return _derivation(self.model)
 
     def term(self, expression: Any) -> Term:
-        """A derived formula to print. If it `abbreviates`, the paper must define the names in `theory.names`."""
+        """A derived formula to print. If it `abbreviates`, the paper must define the names in `theory.tidy.names`."""
         return self.theory.abbreviated(expression) if self.abbreviates else self.theory.term(expression)
 
     def mle(self, name: str) -> Term:

@@ -16,6 +16,7 @@ from proofs.kernel.points import at_point, context_for, require_plain_sums
 from proofs.kernel.rules import (
     algebra,
     calculus,
+    concave,
     enclosures,
     formulas,
     integrals,
@@ -44,6 +45,7 @@ RULES: dict[str, tuple[Any, Callable[[Any, Step], list[Goal]]]] = {
     "instance": (Sign, algebra.instance),
     "termwise": (Sign, algebra.termwise),
     "monotone": (Sign, monotone.monotone),
+    "chord": (Sign, concave.chord),
     "compare": (Sign, monotone.compare),
     "formula": (Sign, formulas.apply_formula),
     "periodic": (Sign, periodic.periodic),

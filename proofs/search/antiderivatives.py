@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import product
 from math import prod
@@ -13,7 +14,7 @@ from flint import fmpq
 from proofs.kernel.context import Context
 from proofs.kernel.derivatives import derivative
 from proofs.kernel.errors import Rejected
-from proofs.kernel.normal import Field
+from proofs.kernel.normal import Field, in_field
 from proofs.kernel.ratios import Value, is_zero, power
 from proofs.kernel.signs import NEGATIVE, POSITIVE
 from proofs.kernel.terms import Term, apply, total, variable
@@ -132,12 +133,12 @@ def by_coefficients(context: Context, integrand: Term, name: str) -> Term | None
         named = [_times(factors_of(field, c).term, primitives[k]) for k, c in solution.items() if k < len(slopes)]
         return total([*named, min(factors_of(field, rest).term, field.term(rest), key=lambda term: term.size)])
 
-    for form in (integrand, apply("exp", 0) * integrand) if "phi" in integrand.ops else (integrand,):
-        try:
-            if (found := readable(context, form, work)) is not None:
-                return found
-        except Rejected:
-            continue
+    with suppress(Rejected):
+        found = readable(context, integrand, work)
+        # A product of two normal densities is seen to be a third only when they are written with exp.
+        if found is None and integrand.ops & {"phi", "Phi"}:
+            return in_field(context, lambda field: work(field, field.of(integrand)))
+        return found
     return None
 
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from proofs.kernel.context import Context
 from proofs.kernel.derivatives import derivative, require_independent
 from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import Sign, gap
-from proofs.kernel.parser import parse_end
 from proofs.kernel.polynomials import linear_form
 from proofs.kernel.signs import (
     NEGATIVE,
@@ -19,33 +18,29 @@ from proofs.kernel.signs import (
     NONZERO,
     OPERATOR_OF,
     POSITIVE,
+    negated,
     times,
     within,
 )
 from proofs.kernel.terms import (
-    INFINITY,
     ONE,
-    PI,
     ZERO,
     Term,
     apply,
     is_infinite,
-    is_whole,
     plug,
     product,
-    subterms,
     total,
     variable,
 )
 from proofs.search.algebraic import Step, at_roots, combine, split_by_sign
-from proofs.search.forms import expanded, factored, is_root, is_zero, nodes, polynomial_views, power_of, tidy
+from proofs.search.forms import expanded, factored, is_root, is_zero, polynomial_views, power_of, tidy
 from proofs.search.sampling import changes_sign, may_be_undefined, observed, strict_sign
 from proofs.search.solving import Range, range_of
 
 if TYPE_CHECKING:
     from proofs.search.prover import Prover
 
-GAMMAS = frozenset({"gamma", "loggamma", "digamma", "polygamma"})
 LARGEST_TO_DIFFERENTIATE = 220
 # Differentiating removes these from a term in which they stand alone.
 _PRIMITIVES = frozenset({"log", "atan", "asin", "Phi", "erf", "erfc", "loggamma"})
@@ -96,7 +91,8 @@ def difficulty(context: Context, term: Term, name: str) -> tuple[int, int]:
 def as_written(prover: Prover, goal: Sign) -> Iterator[Step]:
     """Differentiate at once if a function already stands alone, or the slope has only plain factors."""
     for name in variables_to_vary(goal) if goal.term.size < LARGEST_TO_DIFFERENTIATE else ():
-        is_alone = any(atom.op in _PRIMITIVES and name in atom.free for atom in linear_form(goal.term))
+        summands = [atom for atom in linear_form(goal.term) if atom.free]
+        is_alone = any(atom.op in _PRIMITIVES if name in atom.free else atom.ops & _PRIMITIVES for atom in summands)
         before, after = [difficulty(goal.context, term, name) for term in (goal.term, derivative(goal.term, name))]
         if is_alone or after[0] == 0 < before[0] or after < (0, 10) < (0, before[1] // 4):
             yield from monotone_steps(prover, goal, name)
@@ -200,44 +196,13 @@ def _from_end(prover: Prover, goal: Sign, name: str, span: Range, from_low: bool
             return
 
 
-def comparisons(goal: Sign, form: Term) -> Iterator[Step]:
-    """Take logarithms or squares of both sides of a form of the term, or take off a function that they share."""
-    context = goal.context
-    summands = form.args if form.op == "add" else ()
-    left = total(term for term in summands if term.op != "neg")
-    right = total(term.args[0] for term in summands if term.op == "neg")
-    if left is ZERO or right is ZERO:
-        return
-    step: Step = {"rule": "compare", "left": left, "right": right, "low": ZERO, "high": INFINITY}
-    if left.op == right.op and left.op in ("Phi", "erf", "atan", "exp", "log", "digamma", "sqrt"):
-        step |= {"left": left.args[0], "right": right.args[0], "undo": True}
-        whole_line = {"low": -INFINITY} if left.op in ("Phi", "erf", "atan", "exp") else {}
-        yield step | whole_line | {"function": apply(left.op, variable("z"))}
-    elif goal.signs == NIL and not form.free and "atan" in form.ops:
-        yield step | {"function": parse_end("tan(z)"), "low": -PI / 2, "high": PI / 2}
-    elif goal.signs == NIL and "log" in form.ops and all("log" in term.ops for term in summands if term.free):
-        yield step | {"function": parse_end("exp(z)"), "low": -INFINITY}
-    elif strict_sign(context, left) == strict_sign(context, right) == POSITIVE:
-        if not form.ops & {"Phi", "erf", "erfc", "log"} and any(
-            map(_has_simpler_logarithm, nodes(form, "exp", "gamma", "pow"))
-        ):
-            yield step | {"function": parse_end("log(z)")}
-        if "sqrt" in form.ops and (goal.signs == NIL or len(nodes(form, "sqrt")) > 1):
-            yield step | {"function": parse_end("z^2")}
-
-
-def _has_simpler_logarithm(node: Term) -> bool:
-    if node.op == "exp":
-        return any(atom.op != "var" for atom in linear_form(node.args[0]) if atom.free)
-    return node.op == "gamma" or node.args[1].rational is None or node.args[1].rational.q > 2
-
-
-def gamma_formulas(goal: Sign) -> Iterator[Step]:
-    """Halve an argument that is twice another, or reflect one whose sum with another is a whole number."""
-    found = [node for node in subterms(goal.term, into_binders=False) if node.op in GAMMAS]
-    for node, other in permutations(found[:8], 2):
-        z, w = node.args[-1], other.args[-1]
-        if is_whole(expanded(goal.context, z - w * 2)) and not is_whole(expanded(goal.context, z - w)):
-            yield {"rule": "formula", "name": "duplication", "node": node}
-        if is_whole(expanded(goal.context, z + w)) and not is_whole(expanded(goal.context, z - w)):
-            yield {"rule": "formula", "name": "reflection", "node": node}
+def chords(goal: Sign) -> Iterator[Step]:
+    """Where the slope changes sign but the curvature does not, the two ends decide."""
+    context, side = goal.context, goal.signs & NONZERO
+    for name in variables_to_vary(goal) if goal.term.size < LARGEST_TO_DIFFERENTIATE / 2 else ():
+        span = range_of(context, name)
+        if is_infinite(span.low) or is_infinite(span.high) or not changes_sign(context, derivative(goal.term, name)):
+            continue
+        if strict_sign(context, derivative(goal.term, name, 2)) == negated(side):
+            is_curved = not (goal.signs & NIL or span.low_closed or span.high_closed)
+            yield {"rule": "chord", "variable": variable(name), "low": span.low, "high": span.high, "curved": is_curved}

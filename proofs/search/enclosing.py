@@ -12,12 +12,11 @@ from proofs.kernel.context import Context
 from proofs.kernel.errors import Rejected
 from proofs.kernel.expansions import Expansion
 from proofs.kernel.goals import Sign, gap
-from proofs.kernel.intervals import DOWN, UP
 from proofs.kernel.normal import Field, in_field
 from proofs.kernel.rules.enclosures import Box, halves, is_outside, piece_signs, sign_near
 from proofs.kernel.series import NeedOrder
 from proofs.kernel.signs import ANY, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, signs_of, within
-from proofs.kernel.terms import Term, is_infinite, number, substitute, variable
+from proofs.kernel.terms import OVER_DATA, Term, is_infinite, number, substitute, variable
 from proofs.search.algebraic import Step, at_roots, by_factors, cases, exclusions, is_split, split_by_sign
 from proofs.search.clock import check_time
 from proofs.search.forms import is_zero, normal_arguments
@@ -136,11 +135,15 @@ def _neighbourhood(prover: Prover, goal: Sign, point: Term, side: int) -> tuple[
     return None
 
 
+def is_boxed(goal: Sign) -> bool:
+    is_bounded = all(goal.context.interval(variable(name)).is_bounded for name in goal.term.free)
+    return is_bounded and 1 <= len(goal.term.free) <= 4 and not goal.term.ops & OVER_DATA
+
+
 def on_box(prover: Prover, goal: Sign) -> Iterator[Step]:
     """Bisect a bounded box. Where that sticks in one variable, try an expansion at the point."""
     context, names = goal.context, tuple(sorted(goal.term.free))
-    spans = [context.interval(variable(name)) for name in names]
-    if not 1 <= len(names) <= 4 or any(span.low is DOWN or span.high is UP for span in spans):
+    if not is_boxed(goal):
         return
     try:
         box = tuple(_rational_ends(context, name) for name in names)

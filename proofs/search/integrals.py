@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from proofs.kernel.context import Context
@@ -101,43 +102,41 @@ def _new_variables(inside: Context, integrand: Term, name: str) -> Iterator[tupl
 def _substitutions(
     evaluator: Evaluator, context: Context, inside: Context, integrand: Term, span: tuple[Term, Term, Term]
 ) -> Iterator[Step]:
-    t, low, high = span
-    tried = {t}
+    """Each monotone change of variable, and then a split that would make another one monotone."""
+    t = span[0]
+    tried, turning = {t}, []
     for new, is_beta in _new_variables(inside, integrand, t.value):
-        try:
-            if new.op == "tan" and (poles := list(singular_points(inside, new, t))):
-                yield {"by": "split", "point": poles[0]}
-                continue
+        with suppress(Rejected):
             new = new if new.op == "tan" else tidy(inside, new)
             if (key := new / (new + 1) if is_beta else new) in tried or len(tried) > 8:
                 continue
             tried.add(key)
-            if (direction := strict_sign(inside, derivative(new, t.value))) == 0:
-                for root in roots(inside, derivative(new, t.value), t.value):
-                    if changes_sign(inside, gap(t, root)):
-                        yield {"by": "split", "point": root}
-                continue
-            ends = [_image(evaluator, context, key, t, end, side) for end, side in ((low, 1), (high, -1))]
-            ends = ends[:: 1 if direction == POSITIVE else -1]
-            region = over(context, ends[0], t, ends[1])[1]
-            # Solve for the old variable under a name that no text can spell, then call the new one t.
-            renamed = substitute(new, {t.value: variable("#")})
-            for change in inverses(region, renamed, "#", t / (ONE - t) if is_beta else t):
-                undoes = observed(inside, substitute(change, {t.value: key}) - t) & NONZERO == 0
-                if undoes and is_plainly_defined(region, change):
-                    change = tidy(region, change)
-                    slope = derivative(change if direction == POSITIVE else -change, t.value)
-                    result = tidy(region, substitute(integrand, {t.value: change}) * slope)
-                    step = {
-                        "by": "substitution",
-                        "change": change,
-                        "integrand": result,
-                        "rising": direction == POSITIVE,
-                    }
-                    yield step | {"low": ends[0], "high": ends[1]}
-                    break
-        except Rejected:
-            continue
+            slope = derivative(new, t.value)
+            breaks = list(singular_points(inside, new, t))
+            if not breaks and (direction := strict_sign(inside, slope)):
+                ends = [_image(evaluator, context, key, t, end, side) for end, side in ((span[1], 1), (span[2], -1))]
+                low, high = ends if direction == POSITIVE else ends[::-1]
+                region = over(context, low, t, high)[1]
+                if change := _inverse(inside, region, (new, key), t):
+                    stretch = derivative(change if direction == POSITIVE else -change, t.value)
+                    result = tidy(region, substitute(integrand, {t.value: change}) * stretch)
+                    step = {"by": "substitution", "change": change, "integrand": result, "low": low, "high": high}
+                    yield step | {"rising": direction == POSITIVE}
+            else:
+                turning += breaks or [r for r in roots(inside, slope, t.value) if changes_sign(inside, gap(t, r))]
+    yield from ({"by": "split", "point": point} for point in turning[:1])
+
+
+def _inverse(inside: Context, region: Context, forms: tuple[Term, Term], t: Term) -> Term | None:
+    """The old variable in terms of the new one, which takes over its name. The new is `key`: `new` or new/(new + 1)."""
+    new, key = forms
+    # No text can spell this name.
+    renamed = substitute(new, {t.value: variable("#")})
+    for change in inverses(region, renamed, "#", t if key is new else t / (ONE - t)):
+        undoes = not observed(inside, substitute(change, {t.value: key}) - t) & NONZERO
+        if undoes and is_plainly_defined(region, change):
+            return tidy(region, change)
+    return None
 
 
 def _image(evaluator: Evaluator, context: Context, function: Term, t: Term, end: Term, side: int) -> Term:

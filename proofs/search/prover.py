@@ -17,8 +17,8 @@ from proofs.kernel.signs import NIL, NONZERO, within
 from proofs.kernel.terms import OVER_DATA, Term, is_infinite, number
 from proofs.search import algebraic, changes, enclosing, statements, tactics, theorems, undefined
 from proofs.search.algebraic import Step
-from proofs.search.classical import GAMMAS
 from proofs.search.clock import OutOfTime, check_time
+from proofs.search.comparing import GAMMAS, LOGARITHM
 from proofs.search.evaluation import Evaluator
 from proofs.search.forms import Work
 from proofs.search.sampling import has_points, observed
@@ -113,7 +113,10 @@ class Prover:
             if len(self._premises) in STALL_STEPS:
                 self.on_stall()
         premises = self._premises[key]
-        deeper = depth - 1 if depth and step["rule"] in ("monotone", "compare", "formula") else depth
+        is_deeper = (
+            step["rule"] in ("monotone", "chord", "compare", "formula") and step.get("function") is not LOGARITHM
+        )
+        deeper = depth - 1 if depth and is_deeper else depth
         proofs = None if premises is None else self.solve_all(premises, deeper)
         return None if proofs is None else step | {"premises": proofs} if proofs else step
 
@@ -166,8 +169,11 @@ class Prover:
             return short or self._in_mode(Mode.ENCLOSING, inf, lambda: self._enclose(goal))
         if depth is None:
             steps = SEVERAL_VARIABLE_STEPS * self.effort**2
+            # Bisection can settle only a margin that is never 0, and then there is less to hope of an argument.
+            if enclosing.is_boxed(goal) and not observed(goal.context, goal.term) & NIL:
+                steps //= 8
             proof = self._in_mode(self._mode, steps, lambda: self._deepening(goal))
-            return proof or self._first(goal, enclosing.on_box(self, goal), 0)
+            return proof or self._in_mode(Mode.ENCLOSING, inf, lambda: self._enclose(goal))
         return self._first(goal, tactics.by_argument(self, goal, depth), depth)
 
     def _generalisation(self, goal: Sign) -> Step | None:

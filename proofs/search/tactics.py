@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from proofs.kernel.goals import Sign
 from proofs.kernel.signs import NIL, NONZERO, within
 from proofs.kernel.terms import OVER_DATA, Term
-from proofs.search import algebraic, changes, classical, data, enclosing, hypotheses, orderings
+from proofs.search import algebraic, changes, classical, comparing, data, enclosing, hypotheses, orderings
 from proofs.search.algebraic import Step, combine
 from proofs.search.clock import check_time
 from proofs.search.forms import expanded, factored, is_root, is_zero, polynomial_views
@@ -24,8 +24,8 @@ def for_constant(goal: Sign, may_compare: bool) -> Iterator[Step]:
     if is_zero(context, term):
         yield {"rule": "identity"}
     elif goal.signs == NIL:
-        yield from classical.gamma_formulas(goal) if may_compare else ()
-        yield from classical.comparisons(goal, expanded(context, term)) if may_compare else ()
+        yield from comparing.gamma_formulas(goal) if may_compare else ()
+        yield from comparing.steps(goal, expanded(context, term)) if may_compare else ()
     else:
         if (form := factored(context, term, tails_at(term, {})).term).size != term.size:
             yield combine(form, [(form, goal.signs)])
@@ -51,18 +51,31 @@ def _lossless(goal: Sign) -> Iterator[Step]:
 
 
 def by_enclosures(prover: Prover, goal: Sign) -> Iterator[Step]:
-    """For one variable, when no short proof was found."""
+    """When no short proof was found."""
     yield from _lossless(goal)
     if len(goal.term.free) != 1 or goal.signs == NIL:
+        yield from _by_bisection(prover, goal)
         return
     if step := next(algebraic.corners(goal.context, [goal.term]), None):
         yield step
         return
-    if "gamma" in goal.term.ops:
-        # Logarithms keep the range of values, and so the number of pieces, small.
-        yield from classical.comparisons(goal, goal.term)
+    yield from _tamed(goal)
     yield from algebraic.by_factors(goal)
     yield from enclosing.on_line(prover, goal)
+
+
+def _by_bisection(prover: Prover, goal: Sign) -> Iterator[Step]:
+    if enclosing.is_boxed(goal):
+        yield from _tamed(goal)
+        yield from enclosing.on_box(prover, goal)
+
+
+def _tamed(goal: Sign) -> Iterator[Step]:
+    """Logarithms keep the range of a gamma function, and so the number of pieces, small."""
+    if "gamma" in goal.term.ops:
+        if "gamma" not in (form := expanded(goal.context, goal.term)).ops:
+            yield combine(form, [(form, goal.signs)])
+        yield from comparing.logarithms(goal, goal.term)
 
 
 def by_argument(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
@@ -78,8 +91,8 @@ def by_argument(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
         yield from algebraic.corners(context, [term, form.term])
         yield from algebraic.exclusions(context, term.free)
         if depth > 0:
-            yield from classical.gamma_formulas(goal)
-            yield from classical.comparisons(goal, expanded(context, term))
+            yield from comparing.gamma_formulas(goal)
+            yield from comparing.steps(goal, expanded(context, term))
             yield from classical.differentiations(prover, goal, is_polynomial=False)
         return
     if step := next(algebraic.corners(context, [term]), None):
@@ -91,7 +104,8 @@ def by_argument(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
         if prover.effort == 1:
             return
     if depth > 0 and not form.is_irreducible and goal.signs != NONZERO:
-        yield from classical.comparisons(goal, term)
+        yield from comparing.steps(goal, term)
+        yield from classical.chords(goal)
         yield from classical.as_written(prover, goal)
     yield from algebraic.by_factors(goal)
     yield from algebraic.corners(context, [form.term])
@@ -119,6 +133,7 @@ def _for_polynomial(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
     yield from changes.abstractions(goal)
     if depth > 0:
         yield from orderings.steps(goal)
+        yield from classical.chords(goal)
         yield from classical.differentiations(prover, goal, is_polynomial=True)
-        yield from classical.comparisons(goal, expanded(context, term))
+        yield from comparing.steps(goal, expanded(context, term))
         yield from algebraic.conjugates(goal) if any(a.op == "sqrt" and a.ops & {"exp", "log"} for a in atoms) else ()

@@ -185,6 +185,8 @@ class Expansion(Arithmetic):
 
     def limit(self, term: Term) -> Term:
         """The limit as a term, `oo` or `-oo`."""
+        if term.op == "Phiinv" and (end := self.limit(term.args[0]).rational) in (0, 1):
+            return INFINITY if end else -INFINITY
         try:
             series = self.of(term)
             if self._is_unbounded(series):

@@ -103,6 +103,8 @@ def by_argument(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
         yield step
         if prover.effort == 1:
             return
+    if depth > 0 and form.is_irreducible and goal.signs != NONZERO and len(term.free) > 1:
+        yield from comparing.logarithms(goal, term)
     if depth > 0 and not form.is_irreducible and goal.signs != NONZERO:
         yield from comparing.steps(goal, term)
         yield from classical.chords(goal)

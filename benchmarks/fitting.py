@@ -86,7 +86,7 @@ def replicates(family, per_row):
     setting = Setting.of(family, None)
     with np.errstate(all="ignore"):
         population = Population.of(setting.law, setting.point(TRUTH[family]), setting.scheme(censor_right=limits))
-        experiment = Experiment(population, 100, 0.95)
+        experiment = Experiment(population, 100, 0.95, 10_000)
         chunks = np.split(setting.law.to_y(np.where(events, times, np.inf)), 10_000 // experiment.chunk)
         report("10,000 x 100, fits", family, per_row, best(lambda: list(map(experiment.fit, chunks)), 9), loop)
 

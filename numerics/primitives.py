@@ -18,11 +18,11 @@ _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 _ROOT_HALF = math.sqrt(0.5)
 
 
-def _patched(result: Values, w: Values, start: float, exact: Callable[[Values], Values]) -> Values:
-    """`result`, with `exact(w)` wherever w is past `start` and the quick formula loses digits."""
+def _patched(result: Values, w: Values, is_far: Values, exact: Callable[[Values], Values]) -> Values:
+    """`result`, with `exact(w)` wherever w is so far out that the quick formula loses digits."""
     if not isinstance(result, np.ndarray):
-        return exact(w) if w > start else result
-    if (far := (w > start).nonzero())[0].size:
+        return exact(w) if is_far else result
+    if (far := is_far.nonzero())[0].size:
         result[far] = exact(w[far])
     return result
 
@@ -39,7 +39,7 @@ def hazard(w: Values) -> Values:
     """phi(w)/(1 - Phi(w)). The plain ratio takes a third of the time on long arrays, and is as good up to 5."""
     if getattr(w, "size", 1) < 400:
         return _scaled_hazard(w)
-    return _patched(phi(w) / special.ndtr(-w), w, 5, _scaled_hazard)
+    return _patched(phi(w) / special.ndtr(-w), w, w > 5, _scaled_hazard)
 
 
 def _far_excess(w: Values) -> Values:
@@ -50,12 +50,12 @@ def _far_excess(w: Values) -> Values:
 
 
 def _excess(w: Values, hazard_at_w: Values) -> Values:
-    return _patched(hazard_at_w - w, w, 20, _far_excess)
+    return _patched(hazard_at_w - w, w, w > 20, _far_excess)
 
 
 def _log_tail(w: Values, hazard_at_w: Values) -> Values:
     # A likelihood needs the hazard anyway, and a logarithm costs a tenth of a second special function.
-    return _patched(-0.5 * w * w - np.log(_ROOT_TWO_PI * hazard_at_w), -w, 3.5, special.log_ndtr)
+    return _patched(-0.5 * w * w - np.log(_ROOT_TWO_PI * hazard_at_w), w, w < -3.5, lambda far: special.log_ndtr(-far))
 
 
 def _log_gompertz(z: Values) -> Values:

@@ -11,21 +11,19 @@ from scipy import special
 from numerics.fitting.constraints import Infeasible, Surface
 from numerics.fitting.em_map import em_map
 from numerics.fitting.family import Law
-from numerics.fitting.information import Expectations
-from numerics.fitting.jets import Objective, Point, inverse, unpack
-from numerics.fitting.likelihood import Group, Rows, log_likelihood, replicated_rows, shared_row
+from numerics.fitting.information import Expectations, flat_direction
+from numerics.fitting.jets import Jet, Objective, Point, inverse, unpack
+from numerics.fitting.likelihood import Group, Rows, common_rows, log_likelihood, replicated_rows, shared_row, together
 from numerics.fitting.maximum import Problem
-from numerics.fitting.newton import climb
+from numerics.fitting.newton import TOLERANCE, climb
 from numerics.fitting.quantiles import sampler
 from numerics.fitting.quantities import standard_errors
 from numerics.fitting.sample import Scheme
-from numerics.information import flat_direction
 from numerics.primitives import Values
 from numerics.replicates import Moments
 
 _VALUES_A_CHUNK = 250_000
 _NUDGE = 0.02  # In standard errors: well above the error of a fit, and well within the range where EM is linear.
-_TOLERANCE = 1e-4  # The step that follows leaves about 1e-5 standard errors, far below any Monte Carlo error.
 
 
 class Fits(NamedTuple):
@@ -54,8 +52,10 @@ class Population:
 class Experiment:
     """Samples of `size` from a population: what theory says of their estimates, and what replicates show."""
 
-    def __init__(self, population: Population, size: int, level: float) -> None:
+    def __init__(self, population: Population, size: int, level: float, replicates: int) -> None:
         self.population, self.size, self.level = population, size, level
+        # What a fit leaves undone then stays below a tenth of the Monte Carlo error of every figure.
+        self._tolerance = np.clip(10 / replicates, TOLERANCE, 1e-3)
         self.chunk = max(1, _VALUES_A_CHUNK // size)
         law, point, scheme = population.law, population.point, population.scheme
         if np.ndim(scheme.censor_right):
@@ -79,42 +79,49 @@ class Experiment:
         law = self.population.law
         return Problem(law, self.scheme.observe(law.to_x(values)), self.population.constraints, self.scheme)
 
-    def _likelihood(self, draws: Values) -> Objective:
+    def _likelihood(self, draws: Values) -> tuple[Objective, Callable[[], Jet]]:
+        """The replicates' log-likelihood, and its jet at the truth, where a censoring time needs evaluating once."""
         law, scheme = self.population.law, self.scheme
-        entry, limit = scheme.truncate_left, scheme.truncate_right
-        groups, hidden, unseen = [], np.zeros(draws.shape, dtype=bool), np.zeros(len(draws), dtype=int)
+        entry, limit, times = scheme.truncate_left, scheme.truncate_right, scheme.censor_right
+        above = draws > law.to_y(np.minimum(times, law.upper))
+        counts = np.count_nonzero(above, axis=1)
+        groups, hidden, unseen = [], above, counts
         if scheme.censor_left > -np.inf:
-            hidden = draws <= law.to_y(scheme.censor_left)
+            hidden = above | (draws <= law.to_y(scheme.censor_left))
             unseen = np.count_nonzero(hidden, axis=1)
-            groups.append(_censored(entry, scheme.censor_left, shared_row(unseen.astype(float))))
-        if np.ndim(scheme.censor_right) or scheme.censor_right < np.inf:
-            above = draws > law.to_y(np.minimum(scheme.censor_right, law.upper))
-            counts = np.count_nonzero(above, axis=1)
-            if np.ndim(scheme.censor_right):
-                times = np.tile(scheme.censor_right, len(draws)).compress(above.ravel())
-                groups.append(_censored(times, limit, replicated_rows(counts)))
-            else:
-                groups.append(_censored(scheme.censor_right, limit, shared_row(counts.astype(float))))
-            hidden, unseen = hidden | above, unseen + counts
+            groups.append(_censored(entry, scheme.censor_left, shared_row((unseen - counts).astype(float))))
         if scheme.is_truncated:
             groups.append(_censored(entry, limit, shared_row(np.full(len(draws), -float(self.size)))))
-        exact = replicated_rows(self.size - unseen)
-        return log_likelihood(law, [Group("latent", draws.compress(~hidden.ravel()), exact), *groups])
+        if not np.ndim(times) and times < np.inf:
+            groups.append(_censored(times, limit, shared_row(counts.astype(float))))
+        exact = Group("latent", draws.compress(~hidden.ravel()), replicated_rows(self.size - unseen))
+        rest = log_likelihood(law, [exact, *groups])
+        if not np.ndim(times):
+            return rest, lambda: rest(self.population.point)
+
+        def with_times(values: Values, rows: Rows) -> Objective:
+            return together(rest, log_likelihood(law, [_censored(values, limit, rows)]))
+
+        each = np.tile(times, len(draws)).compress(above.ravel())
+        return (
+            with_times(each, replicated_rows(counts)),
+            lambda: with_times(times, common_rows(above))(self.population.point),
+        )
 
     def _fit_together(self, draws: Values, fits: Fits) -> None:
-        todo, at_truth = np.arange(len(draws)), None
-        while len(todo):
-            summit = climb(
-                self._likelihood(draws), list(fits.point[:, todo]), self.population.law.family.bounded, _TOLERANCE
-            )
+        objective, at_truth = self._likelihood(draws)
+        todo, jet = np.arange(len(draws)), np.broadcast_arrays(*at_truth())
+        true_value, bounded = jet[0], self.population.law.family.bounded
+        while True:
+            summit = climb(objective, list(fits.point[:, todo]), bounded, self._tolerance, jet=jet)
+            jet, done, left = np.array(summit.jet), todo[summit.confirmed], ~summit.settled
             fits.point[:, todo] = summit.point
-            at_truth = summit.path[0][1] if at_truth is None else at_truth
-            done = todo[summit.confirmed]
-            fits.gain[done] = summit.jet[0][summit.confirmed] - at_truth[done]
-            fits.covariance[..., done] = inverse(-unpack(summit.jet)[2][..., summit.confirmed])
-            if not summit.settled.any():
-                break
-            todo, draws = todo[~summit.settled], draws[~summit.settled]
+            fits.gain[done] = jet[0, summit.confirmed] - true_value[done]
+            fits.covariance[..., done] = inverse(-unpack(jet.compress(summit.confirmed, axis=1))[2])
+            if left.all() or not left.any():
+                return
+            todo, draws, jet = todo[left], draws[left], jet[:, left]
+            objective, _ = self._likelihood(draws)
 
     def _fit_in_turn(self, draws: Values, fits: Fits) -> None:
         for place, values in enumerate(draws):

@@ -53,9 +53,15 @@ def replicated_rows(counts: Values) -> Rows:
     return Rows(
         counts.astype(float),
         total,
-        lambda values: values.repeat(counts),
+        lambda values: values.repeat(counts) if values.ndim else values,
         lambda values: total(values) / np.maximum(counts, 1),
     )
+
+
+def common_rows(present: Values) -> Rows:
+    """Rows of which each replicate has those that `present` marks. It serves only where all share one point."""
+    shares = present.astype(float)
+    return Rows(shares @ np.ones(shares.shape[1]), lambda values: shares @ np.nan_to_num(values), _same, np.mean)
 
 
 @dataclass(slots=True)
@@ -96,9 +102,11 @@ def _part(law: Law, group: Group) -> Objective:
 def log_likelihood(law: Law, groups: Iterable[Group]) -> Objective:
     """The function from coordinates to the jet of the log-likelihood."""
     parts = [_part(law, group) for group in groups]
-    if not parts:
-        return lambda point: np.zeros(jet_size(law.size))
-    first, *others = parts
+    return together(*parts) if parts else lambda point: np.zeros(jet_size(law.size))
+
+
+def together(first: Objective, *others: Objective) -> Objective:
+    """The log-likelihood of independent parts."""
 
     def jet(point: Point) -> Jet:
         total = first(point)

@@ -89,13 +89,18 @@ def _choose_each(condition: Values, yes: Values, no: Values) -> Values:
 
 
 def climb(
-    objective: Objective, start: Point, bounded: Sequence[bool], tolerance: float = TOLERANCE, steps: int = MAX_STEPS
+    objective: Objective,
+    start: Point,
+    bounded: Sequence[bool],
+    tolerance: float = TOLERANCE,
+    steps: int = MAX_STEPS,
+    jet: Jet = None,
 ) -> Summit:
-    """Maximise from `start`. `bounded` marks the coordinates that are logarithms or logits.
+    """Maximise from `start`, whose `jet` may be known. `bounded` marks the coordinates that are logarithms or logits.
 
     A climb of replicates stops once most have settled, since the rest are cheaper to finish on their own.
     """
-    point, jet = start, objective(start)
+    point, jet = start, objective(start) if jet is None else jet
     path = [(point, jet[0])]
     if not bounded:
         return Summit(point, jet, np.isfinite(jet[0]), True, path)
@@ -146,8 +151,5 @@ def climb(
         )
         if not is_batch and better:
             path.append((point, jet[0]))
-    is_safe = confirmed | (is_batch & active & (decrement < 1e-2))
-    point = [choose(is_safe, now + move, now) for now, move in zip(point, step, strict=True)]
-    return Summit(
-        point, [choose(is_safe, jet[0] + decrement / 2, jet[0]), *jet[1:]], confirmed, np.logical_not(active), path
-    )
+    point = [choose(confirmed, now + move, now) for now, move in zip(point, step, strict=True)]
+    return Summit(point, [choose(confirmed, jet[0] + decrement / 2, jet[0]), *jet[1:]], confirmed, active ^ True, path)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numerics.fitting.family import Law
-from numerics.fitting.jets import Jet, Point, jet_size, outer, pack, unpack
+from numerics.fitting.jets import Jet, Point, outer, pack, unpack
 from numerics.primitives import Values
 
 _TOLERANCE = 1e-10
@@ -140,14 +140,19 @@ def nodes(law: Law, point: Point, lower: Values, upper: Values) -> Nodes:
 
 
 def integrated_jets(law: Law, point: Point, lower: Values, upper: Values) -> Jet:
-    """The jet of log P(lower < X <= upper): the conditional mean of the score, and Louis's formula."""
+    """The jet of log P(lower < X <= upper), for each interval."""
     rows = len(lower)
     if rows > _ROWS_AT_ONCE:
         blocks = np.array_split(np.arange(rows), -(-rows // _ROWS_AT_ONCE))
         return np.hstack([integrated_jets(law, at_rows(point, part), lower[part], upper[part]) for part in blocks])
     row, y, log_mass = nodes(law, point, lower, upper)
+    return merged_jets(row, log_mass, law.jets("latent", at_rows(point, row), y), rows)
+
+
+def merged_jets(row: Values, log_mass: Values, jets: Jet, rows: int) -> Jet:
+    """For each row, the jet of the event that one of its outcomes occurs: the mean score, and Louis's formula."""
     if not len(row):
-        return np.full((jet_size(law.size), rows), -np.inf)
+        return np.full((len(jets), rows), -np.inf)
     total = _log_totals(row, log_mass, rows)
     share = np.exp(log_mass - total[row])
     share /= np.bincount(row, share)[row]
@@ -156,7 +161,7 @@ def integrated_jets(law: Law, point: Point, lower: Values, upper: Values) -> Jet
         sums = [np.bincount(row, share * entry, rows) for entry in values.reshape(-1, len(row))]
         return np.reshape(sums, (*values.shape[:-1], rows))
 
-    _, scores, hessians = unpack(law.jets("latent", at_rows(point, row), y))
+    _, scores, hessians = unpack(jets)
     score = mean(scores)
     deviations = scores - score[:, row]
     return pack(total, score, mean(hessians + outer(deviations, deviations)))

@@ -14,6 +14,7 @@ from numerics.primitives import Values
 _REACH = 6.5  # Normal scores beyond this have probability 8e-11.
 _KNOTS = np.linspace(-_REACH, _REACH, 1025)
 _CELLS, _OUTER_CELLS = 16384, 64
+_CELL_SCORES = special.ndtri(np.arange(_CELLS + 1) / _CELLS)
 _MAX_STEPS = 40
 MAX_MASSES = 10_000_000
 
@@ -87,6 +88,6 @@ def sampler(law: Law, point: Point, entry: float, limit: float) -> Callable[[Val
     if law.family.discrete:
         return partial(_look_up, *_masses(law, point, entry, limit))
     at_knots = quantiles(law, point, _KNOTS, entry, limit, tolerance=1e-3)
-    at_cells = np.interp(special.ndtri(np.arange(_CELLS + 1) / _CELLS), _KNOTS, at_knots)
+    at_cells = np.interp(_CELL_SCORES, _KNOTS, at_knots)
     at_cells[:_OUTER_CELLS] = at_cells[-_OUTER_CELLS:] = np.nan
     return partial(_interpolate, at_knots, at_cells, np.diff(at_cells))

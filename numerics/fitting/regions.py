@@ -23,6 +23,8 @@ def interval_jets(law: Law, point: Point, lower: Values, upper: Values) -> Jet:
         jets[0, nothing] = -np.inf
         return jets
 
+    if "above" not in law.family.cancelling and (upper == np.inf).all():
+        return tail("above", lower)
     above, below = tail("above", lower), tail("below", upper)
     in_upper_tail = above[0] < below[0]
     whole = np.where(in_upper_tail, above, below)

@@ -206,7 +206,7 @@ def simulate(
         raise InputError(f"the true values must meet {', '.join(map(str, setting.model.constraints))}")
     try:
         population = Population.of(setting.law, point, scheme, constraints)
-        experiments = [Experiment(population, size, level) for size in sizes]
+        experiments = [Experiment(population, size, level, replicates) for size in sizes]
     except OverflowError:
         raise InputError(f"the law spreads over more than {MAX_MASSES:,} integers") from None
     except (FloatingPointError, Infeasible, np.linalg.LinAlgError):

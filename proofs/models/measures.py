@@ -8,13 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from numerics.information import inverse, largest_missing_fraction
+from numerics.fitting.information import covariance
 from numerics.primitives import Values
 from proofs.kernel.terms import ONE, Term
 from proofs.models.derivation import Derivation
 from proofs.models.formulas import Measure, Measured
 from proofs.models.points import Points
-from proofs.models.quadrature import UNCENSORED
 from proofs.models.substitutions import Span
 from proofs.syntax.symbolic import from_sympy
 
@@ -45,7 +44,7 @@ class Measures:
 
     @_once_a_point
     def covariance_at(self, point: Points) -> Values:
-        return inverse(self.information_at(point))
+        return covariance(self.information_at(point))
 
     @_once_a_point
     def bias_at(self, point: Points) -> Values:
@@ -123,10 +122,7 @@ class Measures:
 
     @_once_a_point
     def _missing_at(self, point: Points) -> float:
-        start, *_, stop = self.quadrature.window(point)
-        kept = self.information_at(point) * self.quadrature.mass(point, (start, stop))
-        complete = self.quadrature.information(point, UNCENSORED)
-        return largest_missing_fraction(kept, complete) if np.isfinite(kept + inverse(complete)).all() else np.nan
+        return self.quadrature.missing_fraction(point)
 
     def missing_fraction(self, point: Points) -> Measured:
         return Measured(self._missing_at(point), 1e-3, point)
@@ -137,7 +133,7 @@ class Measures:
 
     @_once_a_point
     def _count_information_at(self, point: Points) -> Values:
-        return self.quadrature.information(point, counts_only=True)[0, 0]
+        return self.quadrature.count_information(point)[0, 0]
 
     def count_variance(self, point: Points) -> Measured:
         information = self._count_information_at(point)

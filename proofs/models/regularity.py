@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from numerics.information import flat_direction
+from numerics.fitting.information import flat_direction
 from proofs.kernel.errors import InputError
 from proofs.kernel.terms import Term, substitute, variable
 from proofs.models.files import families

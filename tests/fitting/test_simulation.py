@@ -41,7 +41,7 @@ def test_draws_follow_the_law_into_its_tails(family, at, law):
 @np.errstate(all="ignore")
 def test_replicates_fitted_together_agree_with_single_fits(family, at, scheme):
     setting = Setting.of(family, None)
-    experiment = Experiment(Population.of(setting.law, setting.point(at), setting.scheme(**scheme)), 10, 0.95)
+    experiment = Experiment(Population.of(setting.law, setting.point(at), setting.scheme(**scheme)), 10, 0.95, 10**5)
     draws = experiment.draw(np.random.default_rng(1), 30)
     fits = experiment.fit(draws)
     scheme = scheme | {"censor_right": experiment.scheme.censor_right}

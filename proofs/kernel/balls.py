@@ -145,4 +145,6 @@ def _polygamma(order: int, z: Enclosure) -> Enclosure:
     if any(end.prec < z.prec for end in ends):
         raise NotEnclosed("a series was cut short")
     outer = arb_series([ends[0][k].union(ends[1][k]) for k in range(z.prec)], prec=z.prec)
-    return outer(arb_series([0, *z.coeffs()[1:]], prec=z.prec))
+    change = z.coeffs()[1:]
+    # FLINT refuses to compose with the series 0.
+    return outer(arb_series([0, *change], prec=z.prec)) if change else arb_series([outer[0]], prec=z.prec)

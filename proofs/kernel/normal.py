@@ -144,12 +144,12 @@ class Field(Special):
         constant, factors = self.signed_factors(body)
         if constant == 0:
             return constant
-        factors += [(fmpq(-1), 1, NEGATIVE)] * (constant < 0) + [(abs(constant), 1, POSITIVE)]
+        constants = [(fmpq(-1), 1, NEGATIVE)] * (constant < 0) + [(abs(constant), 1, POSITIVE)]
         products = [
             (self.exp(self._sum(self.log(p), index, size)), k)
             if signs == POSITIVE
             else (self.atom(self._binder("prod", p, index, size)), k)
-            for p, k, signs in factors
+            for p, k, signs in (*factors, *constants)
         ]
         return self.multiplied(products)
 

@@ -18,11 +18,11 @@ The last four built-ins bind their variable in the body. A sum over `i` also bin
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from math import prod
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from flint import fmpq, fmpz
 
@@ -34,7 +34,8 @@ BINDERS = OVER_DATA | CALCULUS
 MAX_NUMBER_BITS = 4_000_000
 MAX_UNROLLED_SIZE = 200_000
 
-_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+# Not a WeakValueDictionary: that cleans up in Python code, which is slower and can swallow a time limit.
+_interned: dict[tuple[Any, ...], ref[Term]] = {}
 
 
 class Term:
@@ -49,7 +50,8 @@ class Term:
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
         key = (op, args, (value.p, value.q) if op == "num" else value)
-        self = _interned.get(key)
+        known = _interned.get(key)
+        self = known() if known else None
         if self is None:
             self = super().__new__(cls)
             self.op, self.args, self.value = op, args, value
@@ -60,7 +62,7 @@ class Term:
             self.ops = frozenset([op]).union(*[arg.ops for arg in args])
             self.size = 1 + sum([arg.size for arg in args])
             # Last, so that a time limit cannot leave half a term behind.
-            self = _interned.setdefault(key, self)
+            _interned[key] = ref(self, partial(_interned.pop, key))
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -289,7 +291,7 @@ def _real_power(base: Term, exponent: Term) -> Term:
     """The power, with no value at a negative base even if the exponent has turned out to be whole."""
     is_positive = (base.rational or 0) > 0
     # A high power of a rational would be worked out in full.
-    if not is_whole(exponent) or (is_positive and abs(exponent.rational or 0) < 1000):
+    if not is_whole(exponent) or (is_positive and abs(exponent.rational or fmpq(0)) < 1000):
         return base**exponent
     if (exponent.rational or 0) > 0 and not is_positive:
         return apply("sqrt", base) ** (TWO * exponent)

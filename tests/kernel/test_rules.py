@@ -113,6 +113,16 @@ case("monotone: strict inside", steps, honest, "x - abs(x) > 0 for x > 0", stric
 steps, honest = sign("monotone", **RISING | {"low": "-oo", "limit": "0"}), "x + sqrt(x^2 + 1) > 0"
 case("monotone: the limit", steps, honest, "x + sqrt(x^2 + 1) > 1")
 case("monotone: sign of the limit", steps, honest, "x + sqrt(x^2 + 1) > 1", limit="-1")
+steps, honest = sign("chord", variable="x", low="0", high="1"), "log(1 + x) >= x*log(2) for 0 <= x <= 1"
+case("chord: concave", steps, honest, "exp(x) - 1 >= x*(exp(1) - 1) for 0 <= x <= 1")
+case("chord: both ends", steps, honest, "log(1 + x) >= x*0.7 for 0 <= x <= 1")
+case("chord: between the ends", steps, honest, "log(1 + x) >= x*log(2) for 0 <= x <= 2")
+case("chord: strict at the ends", steps, honest, "log(1 + x) > x*log(2) for 0 <= x <= 1")
+case("chord: no kink", steps, honest, "abs(x - 1/2) >= 1/4 for 0 <= x <= 1")
+case("chord: one-sided", steps, honest, "exp(x) != 2 for 0 <= x <= 1")
+steps, honest = sign("chord", variable="x", low="0", high="1", curved=True), "log(1 + x) > x*log(2) for 0 < x < 1"
+case("chord: curved, at an end", steps, honest, "log(1 + x) > x*log(2) for 0 < x <= 1")
+case("chord: curved throughout", steps, honest, "a^2*log(1 + x) > a^2*x*log(2) for 0 < x < 1")
 steps = sign("compare", function="z^2", low="0", high="oo", left="sqrt(x^2 + 1)", right="x")
 honest = "sqrt(x^2 + 1) > x for x > 0"
 case("compare: sides in range", steps, honest, "-sqrt(x^2 + 1) > x for x > 0", left="-sqrt(x^2 + 1)")
@@ -248,8 +258,11 @@ steps = refuted({"rule": "oscillates", "period": "2*pi", "first": "0", "second":
 honest = "limit(sin(x), x, oo) = 0"
 case("oscillates: it repeats", steps, honest, "limit(sin(x)/(1 + x^2), x, oo) = 0")
 case("oscillates: two values", steps, honest, "limit(sin(x)^2 + cos(x)^2, x, oo) = 1")
-case("oscillates: at infinity", steps, honest, "limit(sin(x), x, 0) = 0")
 case("oscillates: positive period", steps, honest, "limit(exp(-x), x, oo) = 0", period="0")
+steps = refuted(steps[1] | {"repeating": "sin(x)"})
+case("oscillates: near a point", steps, "limit(sin(1/x), x, 0) = 0", "limit(sin(x), x, 0) = 0")
+false = "limit(sin((1 + abs(x)/x)/(2*x)), x, 0, left) = 0"
+case("oscillates: on the side asked", steps, "limit(sin(1/x), x, 0, right) = 0", false)
 steps = refuted({"rule": "no_derivative", "side": 0})
 case("no_derivative: the quotient", steps, "diff(abs(x), x, 1, 0) = 0", "diff(x*abs(x), x, 1, 0) = 0")
 case("no_derivative: order 0", steps, "diff(abs(x), x, 1, 0) = 0", "diff(abs(x), x, 0, 0) = 0")
@@ -278,6 +291,67 @@ case("theorem: the rate", steps, "contraction(x/2, x, 1/2)", "contraction(x/2, x
 case("theorem: rate below 1", steps, "contraction(x/2, x, 1/2)", "contraction(x + 1, x, 1)")
 false = "contraction(-x/2, x, 1/2, -1.1, 3)"
 case("theorem: into itself", steps, "contraction(x/2, x, 1/2, -2, 3)", false, core="-3*x/2")
+
+# Steps that are ill-formed in themselves, with the cause that must be given.
+DATA, AREA, GAMMA = "sum(x_i, i, 1, n)", "integral(t, t, 0, 1)", "integral(exp(-t), t, 0, oo)"
+ESTIMATE = {"rule": "estimate", "name": "v", "low": "0", "high": "1", "pieces": "+"}
+KNOWN = {"name": "gamma", "with": {"a": "1"}, "j": 0, "k": 0}
+COMPARE = {"low": "0", "high": "oo", "left": "x", "right": "0"}
+ROOT = SIGNS | {"core": "-x"}
+ILL_FORMED = [
+    (f"{DATA} > 0", sign("instance", lemma=DATA, given=[], **{"with": {}}), "cannot have a sum"),
+    (f"{DATA} > n", sign("monotone", **RISING | {"variable": "n"}), "size of a sum"),
+    (f"{DATA} > x_1", [{"rule": "fix", "variable": "x_1", "value": "0"}], "one of its data"),
+    ("x > 0", [{"rule": "cases", "term": "sum(1, i, 1, x)", "cases": [">"]}], "sample size"),
+    ("x > 0", sign("termwise", **{"is": ">"}), "not a sum"),
+    ("x > 0", sign("monotone", **RISING | {"low": "oo"}), "interval is empty"),
+    ("x > 0", sign("monotone", **RISING | {"low": "limit(t, t, 0)"}), "calculus"),
+    ("x > 0", sign("monotone", **RISING | {"limit": "x"}), "depends on x"),
+    ("x > 0", sign("monotone", **RISING | {"strict": "x"}), "strict slope"),
+    ("x > 0", sign("compare", function="x*z", **COMPARE), "other than z"),
+    ("x > 0", sign("chord", variable="x", low="0", high="oo"), "end is infinite"),
+    ("x > 0", sign("periodic", variable="x", period="x"), "depends on x"),
+    ("x > 0", sign("formula", node="x", name="reflection"), "no such formula"),
+    ("x > 0", sign("formula", node="gamma(x)", name="reflection"), "no such part"),
+    ("x + 9 > x^2 + 1", sign("cover", **BOX | {"pieces": "++"}), "more marks"),
+    ("x > y", sign("expand", variable="x", point="0", side=1, order=2, radius="1"), "ill-formed"),
+    ("x > 0", sign("expand", variable="x", point="0", side=1, order=2, radius="-1"), "ill-formed"),
+    ("0 < x < 1 <=> x > 0", [{"rule": "rewriting", **UNIT}], "one link each"),
+    ("x > 0", evaluate("x", "guess"), "no rewriting"),
+    ("x > 0", evaluate("x", "inside"), "binds no variable"),
+    ("x > 0", evaluate("x", "limit", order=2), "not a limit"),
+    ("x > 0", evaluate("x", "quotient", order=2), "not a derivative"),
+    *[("x > 0", evaluate("x", by), "not an integral") for by in ("split", "reverse", "empty", "linear", "known")],
+    ("x > 0", evaluate("sum(i, i, 0, 2)", "inside"), "not written out"),
+    ("x > 0", evaluate("diff(t, t, 1, diff(x, x))", "inside", low="0", high="1"), "calculus"),
+    ("x > 0", evaluate("integral(t, t, 0, diff(x, x))", "empty"), "calculus"),
+    ("x > 0", evaluate("integral(t, t, oo, 0)", "linear", parts=[]), "interval is empty"),
+    ("limit(t, t, 0) = oo", evaluate("limit(t, t, 0)", "limit", order=2), "its own rule"),
+    (f"{DATA} > 0", evaluate("limit(sum(1/(x_i - t), i, 1, n), t, 0)", "limit", order=2), "sum may be undefined"),
+    (f"{GAMMA} = 1", evaluate(GAMMA, "known", **KNOWN | {"name": "mine"}), "no such integral"),
+    (f"{GAMMA} = 1", evaluate(GAMMA, "known", **KNOWN | {"with": {}}), "parameters are not"),
+    (f"{GAMMA} = 1", evaluate(GAMMA, "known", **KNOWN | {"with": {"a": "t"}}), "depends on t"),
+    ("x > 0", [ESTIMATE | {"node": AREA}], "no such part"),
+    ("x > 0", [ESTIMATE | {"node": "integral(x, t, 0, 1)"}], "not a constant integral"),
+    ("x > 0", [ESTIMATE | {"node": "integral(diff(t, t), t, 0, 1)"}], "another binder"),
+    ("x > 0", [ESTIMATE | {"node": GAMMA}], "end is infinite"),
+    ("x > 0", [ESTIMATE | {"node": AREA, "pieces": "++"}], "do not describe"),
+    ("x > 0", [ESTIMATE | {"node": AREA, "pieces": "0" * 10_001}], "too many"),
+    (f"{AREA} = 1/2", refuted(DIVERGES | {"high": "oo"}), "not within the range"),
+    (f"{AREA} = 1/2", refuted(DIVERGES | {"compared": "!="}), "ill-formed"),
+    (f"{AREA} = 1/2", refuted({"rule": "oscillates"}), "not a limit"),
+    ("limit(t, t, oo) = oo", refuted(undefined=1), "not a term"),
+    ("unique_root(x, x)", refuted(point={"x": "0"}), "cannot be refuted"),
+    ("unique_root(-x, x)", [{"rule": "cases", "term": "x^2", "cases": [">="]}, ROOT], "condition mentions x"),
+    ("unique_root(-x, x)", [ROOT | {"positive": {"at": "x"}}], "depends on x"),
+    ("unique_root(x_1, x_1, sum(x_i, i, 1, 1), oo)", [ROOT], "depends on x_1"),
+    (f"{DATA} > sum(y_j, j, 1, n) for x_i > y_j", refuted(point={"n": "1"}), "two indices"),
+]
+
+
+@pytest.mark.parametrize(("claim", "steps", "cause"), ILL_FORMED)
+def test_an_ill_formed_step_is_rejected(claim, steps, cause):
+    assert cause in recheck(forged(claim, steps, seconds=0.25)).reason
 
 
 @pytest.mark.parametrize("name", CASES)

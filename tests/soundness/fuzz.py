@@ -7,6 +7,7 @@ FOLDER receives seed inputs and all that the fuzzer adds. Other options go to li
 """
 
 import json
+import random
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ with atheris.instrument_imports(include=["proofs.kernel"]):
     from proofs.kernel.parser import parse_claim
     from tests.kernel.forging import forged
     from tests.kernel.test_rules import CASES
+    from tests.soundness.generators import changed_certificate
 
 
 def parser(data):
@@ -37,13 +39,25 @@ def certificates(data):
         recheck(file.name, timeout=2)
 
 
+def mutated(data, most, seed):
+    """Mostly by changing one field, since few changes to the bytes leave valid JSON."""
+    rng = random.Random(seed)
+    with suppress(ValueError, TypeError, LookupError):
+        if rng.random() < 0.7:
+            return json.dumps(changed_certificate(rng, json.loads(data))).encode()[:most]
+    return atheris.Mutate(data, most)
+
+
 def main():
     program, target, folder, *options = sys.argv
     Path(folder).mkdir(exist_ok=True)
     for place, (claim, steps, *_) in enumerate(CASES.values()):
         seed = claim if target == "parser" else json.dumps(forged(claim, steps), separators=(",", ":"))
         Path(folder, f"seed-{place}").write_text(seed)
-    atheris.Setup([program, folder, *options], {"parser": parser, "certificates": certificates}[target])
+    if target == "parser":
+        atheris.Setup([program, folder, *options], parser)
+    else:
+        atheris.Setup([program, folder, *options], certificates, custom_mutator=mutated)
     atheris.Fuzz()
 
 

@@ -115,13 +115,16 @@ erf(A/sqrt(2)) = 2*Phi(A) - 1; gamma(A + 1) = A*gamma(A); loggamma(A + 2) = logg
 log(gamma(A)) = loggamma(A); digamma(A + 1) = digamma(A) + 1/A; polygamma(1, A - 1) = polygamma(1, A) + 1/(A - 1)^2
 gamma(A)/gamma(A - 2) = (A - 1)*(A - 2); diff(abs(A), x) = diff(A, x); diff(log(A), x) = diff(A, x)/A
 diff(A*B, x) = A*diff(B, x) + B*diff(A, x); diff(A^K, x) = K*A^(K - 1)*diff(A, x); diff(abs(A)*A, x, 1, 0) = 0
-diff(sqrt(A), x)*2*sqrt(A) = diff(A, x); diff(A, x, 2) = diff(diff(A, x), x); diff(abs(x)^3, x, 2) = 6*abs(x)"""
+diff(sqrt(A), x)*2*sqrt(A) = diff(A, x); diff(A, x, 2) = diff(diff(A, x), x); diff(abs(x)^3, x, 2) = 6*abs(x)
+gamma(A)*gamma(1 - A) = pi/sin(pi*A); gamma(2*A) = 2^(2*A - 1)*gamma(A)*gamma(A + 1/2)/sqrt(pi)
+digamma(1 - A) - digamma(A) = pi/tan(pi*A); 4*polygamma(1, 2*A) = polygamma(1, A) + polygamma(1, A + 1/2)"""
 INEQUALITIES = """exp(A) >= 1 + A; log(A) <= A - 1; log(1 + A) >= A/(1 + A); sin(A) <= A; cos(A) >= 1 - A^2/2
 A + 1/A >= 2; A^2 + B^2 >= 2*A*B; sqrt(A*B) <= (A + B)/2; abs(A + B) <= abs(A) + abs(B); atan(A) <= A; tan(A) >= A
 tanh(A) <= A; cosh(A) <= exp(A^2/2); Phi(-A) <= phi(A)/A; Phi(-A) >= A*phi(A)/(1 + A^2); Phi(-A) <= exp(-A^2/2)/2
 digamma(A) <= log(A); digamma(A) >= log(A) - 1/A; polygamma(1, A) >= 1/A; gamma(A) >= 0.8856; A*log(A) >= -1/exp(1)
 sqrt(1 + A) <= 1 + A/2; A^2 >= 0; abs(A) >= A; A^K >= 1 + K*(A - 1); asin(A) >= A; erf(A) <= 2*A/sqrt(pi); A^A >= 0.69
-A*(1 - A) <= 1/4; exp(A) >= A^2; A^B >= 0; 1/A >= 0; A^3 >= A; sinh(A) >= A; Phiinv(A) <= 0; A^4 - A + 0.4725 >= 0"""
+A*(1 - A) <= 1/4; exp(A) >= A^2; A^B >= 0; 1/A >= 0; A^3 >= A; sinh(A) >= A; Phiinv(A) <= 0; A^4 - A + 0.4725 >= 0
+sin(A) + cos(2*A) <= 9/8; sin(A) >= 2*A/pi; exp(A*B) <= 1 - B + B*exp(A); log(1 + A) >= A*log(2)"""
 ARROWS = """A < B <=> exp(A) < exp(B); A < B <=> A^2 < B^2; A <= B <=> log(A) <= log(B); A < B <=> 1/A > 1/B
 A < K <=> A*B < K*B; A = K <=> A*B = K*B; A > 0 => A^2 > 0; A^2 > 1 => A > 1; A <= B <=> -A >= -B; A < K => A <= K
 A/B > 1 <=> A > B; A = B <=> A^3 = B^3; A != 0 <=> abs(A) > 0; 0 < A < 1 => A^2 < A; A < B <=> Phi(A) < Phi(B)"""
@@ -129,12 +132,14 @@ LIMITS = """limit(sin(a*x)/x, x, 0) = a; limit((1 + a/x)^x, x, oo) = exp(a); lim
 limit(x^a*exp(-x), x, oo) = 0; limit(exp(a*x), x, oo) = oo; limit(abs(x)/x, x, 0, right) = 1; limit(1/x^2, x, 0) = oo
 limit(x*Phi(-x)/phi(x), x, oo) = 1; limit(x*log(x), x, 0) = 0; limit(atan(a*x), x, oo) = pi/2; limit(a/x, x, 0) = 0
 limit(gamma(x + a)/gamma(x)/x^a, x, oo) = 1; limit((x^a - 1)/(x - 1), x, 1) = a; limit(x*digamma(x), x, 0) = -1
-limit(sqrt(x^2 + a*x) - x, x, oo) = a/2; limit(sqrt(a*x), x, 0) = 0; limit(abs(x - a)/(x - a), x, 1) = 1"""
+limit(sqrt(x^2 + a*x) - x, x, oo) = a/2; limit(sqrt(a*x), x, 0) = 0; limit(abs(x - a)/(x - a), x, 1) = 1
+limit(sin(a*x), x, oo) = 0; limit(cos(a/x), x, 0) = 1; limit(Phiinv(a*x), x, 0) = -oo; limit(x*sin(a/x), x, 0) = 0"""
 INTEGRALS = """integral(exp(-a*t), t, 0, oo) = 1/a; integral(t^a, t, 0, 1) = 1/(a + 1); integral(1/t, t, 1, a) = log(a)
 integral(t*phi(t), t, a, oo) = phi(a); integral(1/t^2, t, a, 1) = 1/a - 1; integral(abs(t), t, 0, a) = a^2/2
 integral(1/(a^2 + t^2), t, -oo, oo) = pi/a; integral(t^a*exp(-t), t, 0, oo) = gamma(a + 1)
 integral(exp(-a*t^2), t, -oo, oo) = sqrt(pi/a); integral(t^(-a), t, 1, oo) = 1/(a - 1); integral(1/t, t, -1, 1) = 0
-integral(log(t), t, 0, a) = a*log(a) - a; integral(t^a*(1 - t), t, 0, 1) = 1/((a + 1)*(a + 2))"""
+integral(log(t), t, 0, a) = a*log(a) - a; integral(t^a*(1 - t), t, 0, 1) = 1/((a + 1)*(a + 2))
+integral(exp(t^2), t, 0, 1) > 1.462; integral(Phi(t)^2*exp(-t^4), t, -oo, oo) < 0.535; integral(t^t, t, 1, 2) < 2.051"""
 SUMS = """sum(A + a, i, 1, n) = sum(A, i, 1, n) + n*a; log(prod(A, i, 1, n)) = sum(log(A), i, 1, n)
 sum(A, i, 1, n) > 0; prod(A, i, 1, n) >= 0; sum(A*B, i, 1, n) = sum(A, i, 1, n)*sum(B, i, 1, n)
 prod(a*A, i, 1, n) = a^n*prod(A, i, 1, n); sum(A, i, 1, n)^2 <= n*sum(A^2, i, 1, n); sum(i*a, i, 1, n) = a*n*(n + 1)/2

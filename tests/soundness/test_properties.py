@@ -17,6 +17,7 @@ from proofs.kernel.derivatives import differentiated
 from proofs.kernel.domains import has_exact_requirements, requirements
 from proofs.kernel.errors import Rejected
 from proofs.kernel.expansions import Expansion
+from proofs.kernel.functions import FUNCTIONS
 from proofs.kernel.normal import in_field
 from proofs.kernel.parser import parse_claim, parse_end, parse_term
 from proofs.kernel.points import context_for
@@ -213,6 +214,14 @@ def sturm_finds_exactly_the_signs(rng):
     assert signs & seen == seen, (polynomial, low, high)
     assert signs == seen or seen & NIL
     return 1
+
+
+@pytest.mark.parametrize("call", [*(f"{name}({{}})" for name in FUNCTIONS), "polygamma(2, {})"])
+def test_a_function_of_a_constant_series_is_constant(call):
+    term = parse_term(call.format("x - x + 1/2"))
+    first, *others = taylor(term, {"x": arb(1)}, {"x": arb(1)}, 3)
+    assert lies_between(value(term, {"x": Fraction(1)}), first.lower(), first.upper())
+    assert all(coefficient.contains(0) for coefficient in others)
 
 
 CHECKS = {

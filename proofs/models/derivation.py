@@ -45,12 +45,8 @@ class Derivation(Observation):
         return self.unnamed(self.tidy(expression).full)
 
     def abbreviated(self, expression: sp.Expr) -> Term:
-        """The expression laid out to be read, in the parts that `names` defines."""
+        """The expression laid out to be read, in the parts that `tidy.names` defines."""
         return self.tidy(expression).short
-
-    @property
-    def names(self) -> dict[str, Term]:
-        return self.fixed | self.tidy.names
 
     @cached_property
     def layers(self) -> Layers:

@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement, product
 import sympy as sp
 
 from proofs.kernel.claims import Claim, Relation, relation
-from proofs.kernel.terms import ONE, ZERO, Term, apply, substitute, total, variable
+from proofs.kernel.terms import ONE, ZERO, Term, apply, substitute, subterms, total, variable
 from proofs.kernel.terms import product as times
 from proofs.models.derivation import Derivation
 from proofs.models.intervals import Interval
@@ -187,8 +187,14 @@ class Evidence:
     def roots(self, equations: Iterable[Term], roots: Mapping[sp.Symbol, sp.Expr]) -> Iterator[Claim]:
         """The equations hold at the roots, wherever those are in the parameters' ranges."""
         at = {symbol.name: self.flat(root) for symbol, root in roots.items()}
+        logs = [part.args[0] for root in at.values() for part in subterms(root) if part.op == "log"]
+        defined = [
+            relation(argument, ">", ZERO) for argument in logs if self.sums.depends_on(self.derivation.sympy(argument))
+        ]
         for equation in equations:
-            yield from self._on_samples(self.claim(relation(equation, "=", ZERO), self.counts_positive(), at))
+            yield from self._on_samples(
+                self.claim(relation(equation, "=", ZERO), [*self.counts_positive(), *defined], at)
+            )
 
     def _on_samples(self, claim: Claim) -> Iterator[Claim]:
         """The claim with a sign for each sum in it whose statistic has one, after the claims that they do."""
@@ -235,6 +241,7 @@ class Evidence:
         for (kind, side), means in derivation.e_steps.items():
             for statistic, mean in means.items():
                 yield from self.e_step(statistic, derivation.unseen[kind, side], needed(mean))
+                yield self.equal(self.flat(mean), from_sympy(derivation.tidy.plain(mean)))
         completed = {symbol.name: from_sympy(value) for symbol, value in derivation.completed_sums().items()}
         step = {symbol.name: self.flat(value) for symbol, value in needed(derivation.m_step).items()}
         for name, parts in zip(self.names, derivation.score_parts, strict=True):
@@ -243,6 +250,7 @@ class Evidence:
         yield from self.roots(map(self.flat, derivation.complete_equations), needed(derivation.m_step))
         for symbol, formula in needed(derivation.em_map).items():
             yield from self._of_map(substitute(step[symbol.name], completed), self.flat(formula), symbol)
+            yield from self._of_map(from_sympy(self.sums.hidden(formula)), self.flat(formula), symbol)
 
     def _of_map(self, left: Term, right: Term, symbol: sp.Symbol) -> Iterator[Claim]:
         """An equation that holds wherever the EM map's value for the parameter is in that parameter's range."""

@@ -164,7 +164,7 @@ class Checker:
             written = None
         at, value = self.derivation.at, np.nan
         if at and has_value:
-            measured = measure(at)
+            measured = measure(at) if self.derivation.at_by_quadrature else Measured(np.nan, np.nan, at)
             value = measured.rounded
             exact = precisely(written.flat, at) if written and at.meeting(conditions).count else np.nan
             if np.isfinite(exact):

@@ -16,6 +16,7 @@ _SHORT_VARIANCE, _SHORT_BIAS = (14, 22), (40, 70)
 # A normal form past this size has no short layout, and takes long to try.
 _HOPELESS = 500
 _MOST_FOR_COFACTORS = 3
+_WORTH_MULTIPLYING = 0.6
 
 
 class Layers:
@@ -57,10 +58,13 @@ class Layers:
 
     def variance_ratio(self, other_variance: sp.Expr) -> sp.Expr:
         """The one parameter's variance over another estimator's."""
-        inverse = needed(self.observation.inverse_information)
-        if self._is_short(inverse, _SHORT_VARIANCE):
-            return self.observation.algebra.normal(inverse[0] / other_variance)
-        return self.tidy.keep(1 / (self._information[0] * self.tidy.shortened(other_variance)))
+        observation, tidy = self.observation, self.tidy
+        inverse = needed(observation.inverse_information)
+        reduced = observation.algebra.normal(inverse[0] / other_variance)
+        layers = size(tidy.shortened(other_variance)) + size(tidy.shortened(needed(observation.information)[0]))
+        if self._is_short(inverse, _SHORT_VARIANCE) or size(tidy.shortened(reduced)) < _WORTH_MULTIPLYING * layers:
+            return reduced
+        return tidy.keep(1 / (self._information[0] * tidy.shortened(other_variance)))
 
     @cached_property
     def bias(self) -> sp.Matrix:

@@ -11,7 +11,7 @@ import sympy as sp
 from proofs.kernel.claims import Claim, Relation, relation
 from proofs.kernel.errors import InputError
 from proofs.kernel.parser import parse_term
-from proofs.kernel.terms import ZERO, Term, substitute, total
+from proofs.kernel.terms import ZERO, Term, apply, substitute, total
 from proofs.models.algebra import derivative
 from proofs.models.evidence import Evidence, diff
 from proofs.models.intervals import Interval, interval_of
@@ -139,6 +139,8 @@ class Means:
         """What was left out of the log-density is free of the parameters."""
         evidence = self.evidence
         yield from evidence.scheme()
+        for region in self.derivation.regions.values():
+            yield evidence.equal(apply("log", evidence.flat(region.probability)), from_sympy(region.log_probability))
         kept = total(from_sympy(scale * part) for part, scale in self._log_density.items())
         for name in evidence.names:
             yield evidence.equal(diff(evidence.log_density, name), diff(kept, name), evidence.data_conditions("x"))

@@ -170,7 +170,7 @@ class Model:
             formulas = {name: as_formula(value) for name, value in old.items()}
             new = _named("params", _conditions(params) if isinstance(params, str) else params)
         for formula in formulas.values():
-            new = dict.fromkeys(sorted(formula.free - self.names.keys())) | new
+            new |= dict.fromkeys(sorted(formula.free - self.names.keys() - new.keys()))
 
         def change(term: Term) -> Term:
             return substitute(term, formulas)

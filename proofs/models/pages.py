@@ -15,7 +15,7 @@ from proofs.report.argument import Line
 from proofs.report.argument import as_text as lines_as_text
 from proofs.report.latex import ARTICLE_WIDTH, display, paragraph
 from proofs.report.latex_document import PAGE_WIDTH, document
-from proofs.report.latex_text import escape
+from proofs.report.latex_text import escape, generated
 
 _WIDTH = 110
 _LONGEST_IN_TERMINAL, _LONGEST_ON_PAGE = 700, 4000
@@ -79,7 +79,7 @@ def as_latex(sections: Iterable[Section], n: Term, has_point: bool, standalone: 
             else:
                 blocks.append(rf"\paragraph*{{{escape(item)}}}")
     body = "\n\n".join(blocks) + "\n"
-    return document("Likelihood theory", body) if standalone else body
+    return document("Likelihood theory", body) if standalone else generated(body)
 
 
 def _displayed(formula: Formula, n: Term, width: float, has_point: bool) -> str:

@@ -197,7 +197,7 @@ class _Comparing:
         return self._verdict("supported", f"It agrees numerically at {points} points.")
 
     def _by_quadrature(self) -> Comparison:
-        formula, at = self.formula, self.derivation.at
+        formula, at = self.formula, self.derivation.at_by_quadrature
         found = self.sections.checker.measurements(
             lambda point: formula.measure(self._at_fixed(point)), formula.conditions
         )

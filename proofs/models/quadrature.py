@@ -13,6 +13,7 @@ from numerics.compiler import Program, compile_trees
 from numerics.fitting.family import Family, Law, Range
 from numerics.fitting.information import Expectations
 from numerics.fitting.jets import Point, unpack
+from numerics.fitting.quadrature import nodes
 from numerics.fitting.rules import ThoroughRule, settled
 from numerics.fitting.sample import Scheme
 from numerics.primitives import Values
@@ -24,6 +25,7 @@ from proofs.syntax.trees import to_tree
 
 WHOLE = (-inf, inf)
 _REACH_OF_GAMMA_RATIOS = 1e10
+_RESOLUTION = 1e-7
 
 
 class Window(NamedTuple):
@@ -42,7 +44,9 @@ class Quadrature:
         self.model, self.names = model, [*model.params, *model.known]
         inside = [part.args[0] for part in subterms(model.density) if part.op == "abs" and "x" in part.free]
         self.has_kink = any(not part.free.isdisjoint(model.params) for part in inside)
-        corners = [] if model.discrete else [root for part in inside for root in solutions("x", part, ZERO)]
+        corners = [root for part in inside for root in solutions("x", part, ZERO)]
+        if model.discrete:  # terms are added one by one only near an end, so a sum over every integer is cut at 0
+            corners = [] if model.edges.lower else [-ONE / 2]
         gammas = [part for part in subterms(model.density) if part.op == "gamma" and "x" in part.free]
         corners_at = compile_trees([to_tree(corner) for corner in corners], self.names)
         self._rule = ThoroughRule(
@@ -78,6 +82,12 @@ class Quadrature:
 
     def mass(self, point: Points, ends: tuple[float, float] = WHOLE) -> float:
         return float(self.integrals([ONE], point, ends)[0])
+
+    @np.errstate(all="ignore")
+    def resolves(self, point: Points) -> bool:
+        """False if the rule finds no mass, or a peak so narrow for its place that floats blur it."""
+        found = nodes(*self._at(point), np.array(WHOLE[:1]), np.array(WHOLE[1:])).y
+        return bool(found.size) and (self.model.discrete or np.ptp(found) > _RESOLUTION * np.abs(found).max())
 
     def _expected(self, point: Points, counts_only: bool = False) -> Expectations:
         start, lower, upper, stop = self.window(point)

@@ -72,11 +72,12 @@ def moving_support(model: Model) -> Refusal | None:
 def not_normalised(setting: Setting) -> Refusal | None:
     model = setting.model
     # The user's own point may be extreme enough to cost quadrature most of its digits.
-    tolerances = [(point, _TOLERANCE) for point in setting.checks] + ([(setting.at, 1e-3)] if setting.at else [])
+    own = setting.at_by_quadrature
+    tolerances = [(point, _TOLERANCE) for point in setting.checks] + ([(own, 1e-3)] if own else [])
     for point, tolerance in tolerances:
         data = setting.with_data(point.repeated(40), model.edges.ends)
         values = data(model.density)
-        if (faulty := np.flatnonzero(values < 0 if point is setting.at else ~(values >= 0))).size:
+        if (faulty := np.flatnonzero(values < 0 if point is own else ~(values >= 0))).size:
             fault = "is negative" if values[faulty[0]] < 0 else "has no value"
             return Refusal("normalisation", f"the density {fault} at {data.taken(faulty)}")
         if abs((mass := setting.quadrature.mass(point)) - 1) > tolerance:

@@ -54,13 +54,10 @@ class Sections:
     def __init__(self, derivation: Derivation, prover: Prover) -> None:
         self.derivation, self.names = derivation, list(derivation.model.params)
         self.checker, self.measures = Checker(derivation, prover), Measures(derivation)
+        self.evidence = Evidence(derivation)
         self.formula = self.checker.formula
         self.sample_formula = partial(self.formula, has_value=False)
         self.pairs = list(combinations_with_replacement(range(len(self.names)), 2))
-
-    @cached_property
-    def evidence(self) -> Evidence:
-        return Evidence(self.derivation)
 
     def labels(self, name: str, latex: str, *places: int) -> tuple[str, str]:
         """A name such as information[mu, sigma], and the LaTeX with the parameters in the place of #."""
@@ -87,7 +84,7 @@ class Sections:
                 rf"\Pr(\text{{{name}}})",
                 region.probability,
                 self.measures.mass(region.span),
-                lambda region=region: self.evidence.mass([region]),  # type: ignore[misc]
+                partial(self.evidence.mass, [region]),
             )
             for name, region in derivation.regions.items()
         ]
@@ -159,7 +156,7 @@ class Sections:
                 *self.labels("information", "I_{#}", *pair),
                 entries[pair],
                 self.measures.information(*pair),
-                lambda pair=pair: self.evidence.information(*pair),  # type: ignore[misc]
+                partial(self.evidence.information, *pair),
                 finite,
             )
             for pair in self.pairs
@@ -281,7 +278,7 @@ class Sections:
             derivation.convergence(2),
         )
         words = (
-            "It matches the probability of censoring to the share censored. The ratio is of the MLE's variance to its."
+            "It equates the chance and the share of censoring. The ratio is the MLE's variance over this estimator's."
         )
         formulas = [estimator] * bool(estimator.written) + [variance, ratio]
         return Section("The estimator that uses only the counts", (say(words), *formulas))

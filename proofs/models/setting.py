@@ -86,6 +86,11 @@ class Setting:
                 raise InputError(f"at: {point} does not meet {condition.map(self.unnamed)}")
         return point
 
+    @cached_property
+    def at_by_quadrature(self) -> Points | None:
+        """The user's point, unless it is too extreme for quadrature."""
+        return self.at if self.at and self.quadrature.resolves(self.at) else None
+
     def with_data(self, points: Points, ends: tuple[Term, Term], seed: int = 0) -> Points:
         """The points, each with a value of x in (lower, upper]."""
         data = points.spread("x", *ends, seed)

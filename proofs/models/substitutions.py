@@ -150,6 +150,9 @@ class Substitutions:
         if terms:
             yield from self._from_exponent(algebra.normal(-sp.Add(*exponents)), algebra)
             yield from self._from_exponent(self._gathered(-sp.Add(*terms), algebra), algebra)
+        for part in (part for part in parts if part.is_Add):
+            if ratio := self._as_ratio(part, algebra):
+                yield from self._from_base(ratio, algebra)
         lower, upper = span
         if lower.is_finite and upper.is_finite:
             yield (x - lower) / (upper - lower)
@@ -162,6 +165,15 @@ class Substitutions:
             if parts.keys() == {part, part**2}:
                 return parts[part**2] * (part + scale / (2 * parts[part**2])) ** 2
         return sp.Add(*[part * scale for part, scale in parts.items()])
+
+    def _as_ratio(self, total: sp.Expr, algebra: Algebra) -> sp.Expr | None:
+        """An r with x written once such that the sum is a multiple of 1 + r."""
+        terms = [part * scale for part, scale in algebra.separated(total, self.x).items()]
+        if len(terms) == 2:
+            return sp.powsimp(terms[1] / terms[0])
+        gathered = self._gathered(total, algebra)
+        constant = algebra.normal(total - gathered)
+        return gathered / constant if constant != 0 and not constant.has(self.x) else None
 
     def _square_root(self, expression: sp.Expr, algebra: Algebra) -> sp.Expr | None:
         """A square root that changes sign, if the expression is the square of such a thing."""

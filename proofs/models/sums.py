@@ -57,8 +57,8 @@ class Sums:
         for symbol, known in self.statistics.items():
             if known == statistic:
                 return symbol
-        wanted = [f"c_{self.tallies[short]}"] if short in self.tallies else "ABCD"
-        symbol = sp.Symbol(self.observation.fresh(*wanted), real=True)
+        wanted = f"c_{self.tallies[short]}" if short in self.tallies else "S"
+        symbol = sp.Symbol(self.observation.fresh(wanted), real=True)
         typical = np.mean([data(statistic.full) for data in self._data], axis=0) * self.algebra.values(self.exact)
         typical = 2.0 if short in self.tallies else typical
         self.algebra.points = self.algebra.points.having(symbol.name, typical)

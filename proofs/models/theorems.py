@@ -267,8 +267,9 @@ class Theorems:
                 if result.verdict == "proved":
                     return self._in_means("em_contraction", [result], links)
         gentle = self.prover(Claim((relation(apply("abs", diff(step, name)), "<", ONE),), tuple(means.conditions)))
-        if gentle.verdict == "proved":
-            return _open("em_contraction", "Its slope is below 1 everywhere, but no one constant was found.", gentle)
+        if gentle.verdict in ("proved", "supported"):
+            words = f"That its slope is below 1 is {gentle.verdict}, but no one constant below 1 was proved."
+            return _open("em_contraction", words, gentle)
         return self._in_means("em_contraction", [gentle], links)
 
     @cached_property

@@ -66,7 +66,8 @@ class Theory:
 
     def _singular_at_point(self) -> Refusal | None:
         """Rounding can make a matrix look singular, so a closed form has the last word."""
-        found = self.derivation.at and singular(self.derivation, self.derivation.at)
+        point = self.derivation.at_by_quadrature
+        found = singular(self.derivation, point) if point else None
         return found if found and any(formula.value is None for formula in self._parts.bound.formulas) else None
 
     @cached_property

@@ -149,7 +149,9 @@ class Multipliers:
 
     def _multipliers(self) -> list[Formula]:
         needed(self.derivation.mle)
-        system = self.slopes.row_join(sp.Matrix(needed(self.free.derivation.equations))).applyfunc(self._at_estimate)
+        free = self.free.derivation
+        scores = sp.Matrix([free.sympy(self.free.evidence.flat(equation)) for equation in needed(free.equations)])
+        system = self.slopes.row_join(scores).applyfunc(self._at_estimate)
         solved = needed(self.derivation.algebra.solve(system.tolist(), len(self.names)))
         values = sp.Matrix([needed(solved.get(place))[0] for place in range(len(self.names))])
         return [

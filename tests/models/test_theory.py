@@ -105,6 +105,24 @@ def test_a_power_tail_of_gamma_ratios_is_not_mistaken_for_a_fault():
     assert checked(yule) == yule
 
 
+def test_a_sum_over_every_integer():
+    theory = derive(Model("(1 - p)/(1 + p)*p^abs(x)", ["0 < p < 1"], discrete=True), timeout=0)
+    assert_formula(theory, "information[p, p]", "2*(1 + p^2)/(p*(1 - p^2)^2)")
+
+
+def test_a_point_that_floats_cannot_resolve_is_left_to_the_closed_form():
+    information = derive("normal", at={"mu": 1e9, "sigma": 1e-3}, timeout=0).numbers("information")
+    assert information.tolist() == [[pytest.approx(1e6), 0], [0, pytest.approx(2e6)]]
+
+
+@pytest.mark.parametrize(
+    ("density", "information"),
+    [("1/(pi*(x^2 - 2*m*x + m^2 + 1))", "1/2"), ("1/(exp((x - m)/2) + exp((m - x)/2))^2", "1/3")],
+)
+def test_a_density_need_not_be_written_in_standard_form(density, information):
+    assert_formula(derive(Model(density, ["m"]), timeout=0), "information[m, m]", information)
+
+
 def test_singular_only_at_the_users_point():
     model = Model("phi(x - a^2)", ["a"])
     assert derive(model, at={"a": 0}, timeout=0).refusal.kind == "singular"

@@ -20,6 +20,7 @@ from numerics.primitives import Values
 
 _PILOT_ROWS = 4000  # A sample of over five times this many rows is first searched on a part of this size.
 _CHARTS = 3
+_SIDES = {"above": 1, "below": -1}
 
 
 class NoMLE(ArithmeticError):
@@ -122,7 +123,7 @@ class Problem:
                 return peak
         best: Peak | None = None
         tried, widely = set(), bool(more) or not self.has_one_peak
-        for start in chain(first, starts(law, sample, widely)):
+        for start in chain(first, starts(law, sample, widely, self._lean())):
             if tuple(start) in tried:
                 continue
             tried.add(tuple(start))
@@ -137,6 +138,9 @@ class Problem:
         if best is None:
             raise Infeasible
         return best
+
+    def _lean(self) -> float:
+        return sum([_SIDES.get(group.kind, 0) * float(group.rows.weight) for group in self.groups]) / self.sample.size
 
     def _beats(self, new: Peak, old: Peak) -> bool:
         if not np.isfinite(old.loglik):

@@ -12,11 +12,14 @@ import numpy as np
 
 from numerics.fitting.family import Family, Law
 from numerics.fitting.jets import Point
+from numerics.fitting.likelihood import Group, log_likelihood, weighted_rows
+from numerics.fitting.newton import climb
 from numerics.fitting.sample import Sample
 from numerics.primitives import Values
 
 _MAX_COMBINATIONS = 30_000
 _TYPICAL = np.array([[-(1.5**0.5)], [0], [1.5**0.5]])  # These have mean 0 and variance 1.
+_PROBES = (-7.0, 0.01), (0.4, 0.7), (11.0, 0.1), (-5.3, 3.0), (2.0, 1.5)
 _GUESSES = 16
 _LOGARITHMS = 13  # The first guesses suit a logarithm; the rest, only a coordinate without bounds.
 
@@ -41,11 +44,32 @@ def _likeliest(law: Law, centre: float, spread: float, typical: Values, how_many
     return [list(points[:, place]) for place in best]
 
 
+def _features(centre: float, spread: float) -> list[float]:
+    return [1, centre, spread, math.log(spread)]
+
+
+@lru_cache(maxsize=256)
+def _location_scale_rule(law: Law) -> Values | None:
+    """The matrix that takes `_features` to the fit of the typical values. Only a location-scale family has one."""
+    if law.family.discrete or law.size != 2:
+        return None
+    tops = []
+    for centre, spread in _PROBES:
+        typical = centre + spread * _TYPICAL
+        objective = log_likelihood(law, [Group("exact", law.to_x(typical[:, 0]), weighted_rows(np.ones(3)))])
+        summit = climb(objective, _likeliest(law, centre, spread, typical)[0], law.family.bounded, steps=12)
+        if not summit.confirmed:
+            return None
+        tops.append(summit.point)
+    rule, misfits, *_ = np.linalg.lstsq([_features(*probe) for probe in _PROBES], tops)
+    return rule.T.round(4) if misfits.max() < 1e-8 else None
+
+
 def landmarks(law: Law, sample: Sample) -> tuple[Values, Values]:
     """The y of each row's finite ends, and a weight for each."""
     ends: Values = np.where(sample.lower > -np.inf, sample.lower, sample.upper)
     weights = sample.weights
-    wide = np.flatnonzero((sample.upper > ends) & (sample.upper < np.inf))
+    (wide,) = ((sample.upper > ends) & (sample.upper < np.inf)).nonzero()
     if len(wide):
         ends, weights = np.append(ends, sample.upper[wide]), np.append(weights, weights[wide])
     y = law.to_y(ends)
@@ -54,8 +78,11 @@ def landmarks(law: Law, sample: Sample) -> tuple[Values, Values]:
     return (y, weights) if len(y) else (np.zeros(1), np.ones(1))
 
 
-def starts(law: Law, sample: Sample, widely: bool) -> Iterator[Point]:
-    """The best guess first, then two for when it fails, then more if the search is to range `widely`."""
+def starts(law: Law, sample: Sample, widely: bool, lean: float) -> Iterator[Point]:
+    """The best guess first, then a few for when it fails, then more if the search is to range `widely`.
+
+    `lean` is the share of observations that lie above their landmarks, less the share that lie below.
+    """
     if not law.size:
         yield []
         return
@@ -72,6 +99,9 @@ def starts(law: Law, sample: Sample, widely: bool) -> Iterator[Point]:
             typical = typical.clip(max(y.min(), law.lower + 1), law.upper)
         return _likeliest(law, centre, spread, typical, how_many)
 
+    if not widely and (rule := _location_scale_rule(law)) is not None:
+        # Censored values lie further out than their landmarks.
+        yield list(rule.dot(_features(centre + lean * spread / 2, spread * (1 + abs(lean) / 2))))
     (best,) = near(centre, spread)
     yield best
     yield from near(centre, max(np.ptp(y), spread))

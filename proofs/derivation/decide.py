@@ -16,8 +16,8 @@ from proofs.kernel.parser import parse_claim, parse_end
 from proofs.search.clock import OutOfTime, seconds_left, time_limit
 from proofs.search.settling import Search, as_json, room_to_work
 
-# The rest of the time limit is for checking what the search found, or for the grid if it found nothing.
-SEARCH_SHARE = 0.8
+# The rest of the time limit is for checking what the search found, or else for a part of the region and the grid.
+SEARCH_SHARE, PART_SHARE = 0.75, 0.1
 FALLBACK_POINTS = 2000
 
 
@@ -79,14 +79,14 @@ def _by_kernel(text: str, parsed: Claim, timeout: float) -> Result:
         with time_limit(timeout * SEARCH_SHARE):
             found = search.certificate()
         if found is None:
-            return Result(text, "undecided", parsed, reason=what_remains(search, "No proof was found"))
+            return Result(text, "undecided", parsed, reason=what_remains(search, "No proof was found", timeout * PART_SHARE))
         certificate = as_json(text, found)
         with time_limit(timeout - (monotonic() - started)):
             checked = check(parsed, certificate)
             result = Result(text, found["verdict"], parsed, cites=citations(checked), certificate=certificate)
             return result if result.verdict == "proved" else failure_details(result, checked, search.prover)
     except OutOfTime:
-        reason = what_remains(search, f"No proof was found in {timeout:g} s")
+        reason = what_remains(search, f"No proof was found in {timeout:g} s", timeout * PART_SHARE)
     except TooLarge as error:
         reason = f"The claim is too large to work on: {error}."
     except Rejected as error:
@@ -98,7 +98,8 @@ def _by_kernel(text: str, parsed: Claim, timeout: float) -> Result:
 
 def _with_grid_verdict(result: Result) -> Result:
     report = result.grid
-    if report.agrees:
+    # No grid is likely to land on the point where two sides cross.
+    if report.agrees and not any("!=" in chain.operators for chain in result.parsed.relations):
         words = f"It holds at all {report.points:,} points of a grid that reaches {report.reach:g}, which is no proof."
         return replace(result, verdict="supported", reason=f"{result.reason} {words}")
     if report.violations:

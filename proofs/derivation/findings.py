@@ -20,6 +20,7 @@ from proofs.kernel.signs import OPERATOR_OF
 from proofs.kernel.terms import Term, is_infinite, plug, subterms
 from proofs.search.forms import is_zero
 from proofs.search.prover import Prover
+from proofs.search.remainder import covered_box
 from proofs.search.sampling import ball_at, steady
 from proofs.search.settling import Search
 from proofs.search.solving import range_of
@@ -89,20 +90,23 @@ def _decimal(term: Term, digits: int) -> str:
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + (exponent and f"e{exponent}")
 
 
-def what_remains(search: Search, opening: str) -> str:
-    """Which regions the search settled, and where it stopped."""
+def what_remains(search: Search, opening: str, seconds: float) -> str:
+    """Where the search stopped, and on what part of its region the claim can be proved within `seconds`."""
     prover = search.prover
     if search.lacks_witness:
         return "No point that meets the conditions was found, and a proof must show one."
-    stuck = [goal for goal in prover.remaining if goal not in prover.proofs] or prover.interrupted
-    if prover.evaluator.unsolved is not None:
-        return f"{opening}: no closed form was found for {_brief(prover.evaluator.unsolved)}."
-    if not stuck:
-        return f"{opening}."
-    goal = max(stuck, key=lambda goal: len(goal.context.facts))
-    done = [_region(proved) for proved in prover.proofs if isinstance(proved, Sign) and proved[1:] == goal[1:]]
-    covered = f" It is shown{' and'.join(dict.fromkeys(done[:4]))}." if done else " No part of that region is covered."
-    return f"{opening}. It remains to show {_brief(goal.term)} {OPERATOR_OF[goal.signs]} 0{_region(goal)}.{covered}"
+    if (node := prover.evaluator.unsolved) is not None:
+        return f"{opening}: no closed form was found for {node if _is_brief(node) else f'one {node.op}'}."
+    sentences = [f"{opening}."]
+    if stuck := [goal for goal in prover.remaining if goal not in prover.proofs] or prover.interrupted:
+        goal = max(stuck, key=lambda goal: len(goal.context.facts))
+        wanted = f"{goal.term} {OPERATOR_OF[goal.signs]} 0" if _is_brief(goal.term) else "the sign of a long expression"
+        sentences.append(f"The search stopped at {wanted}{_region(goal)}.")
+    if box := covered_box(search.claim, seconds):
+        sentences.append(f"The claim is proved for {', '.join(map(str, box))}; what lies outside remains.")
+    elif search.claim.variables:
+        sentences.append("No part of the region is covered; all of it remains.")
+    return " ".join(sentences)
 
 
 def _region(goal: Sign) -> str:
@@ -115,7 +119,5 @@ def _region(goal: Sign) -> str:
     return f" for {', '.join(parts)}" if parts else ""
 
 
-def _brief(term: Term) -> str:
-    return (
-        term.text if term.size < 200 and len(term.text) <= 160 else f"an expression in {', '.join(sorted(term.free))}"
-    )
+def _is_brief(term: Term) -> bool:
+    return term.size < 200 and len(term.text) <= 160

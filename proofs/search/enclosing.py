@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
-from proofs.kernel.context import Context
 from proofs.kernel.errors import Rejected
 from proofs.kernel.expansions import Expansion
 from proofs.kernel.goals import Sign, gap
 from proofs.kernel.normal import Field, in_field
-from proofs.kernel.rules.enclosures import Box, halves, is_outside, piece_signs, sign_near
+from proofs.kernel.rules.enclosures import piece_signs, sign_near
 from proofs.kernel.series import NeedOrder
-from proofs.kernel.signs import ANY, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, signs_of, within
-from proofs.kernel.terms import OVER_DATA, Term, is_infinite, number, substitute, variable
+from proofs.kernel.signs import ANY, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, signs_of, within
+from proofs.kernel.terms import Term, is_infinite, number, substitute, variable
 from proofs.search.algebraic import Step, at_roots, by_factors, cases, exclusions, is_split, split_by_sign
+from proofs.search.bisection import Stuck, covers, is_boxed
 from proofs.search.clock import check_time
 from proofs.search.forms import is_zero, normal_arguments
-from proofs.search.numbers import identified, rounded
+from proofs.search.numbers import identified
 from proofs.search.sampling import ball_at, signs_at, tails_at
 from proofs.search.solving import period, range_of
 
@@ -30,13 +30,6 @@ if TYPE_CHECKING:
 ORDERS = (4, 6, 9, 13, 18, 26, 36)
 _NEAR = [fmpq(1, k) for k in (2, 4, 10, 20, 50, 100, 1000, 10**4, 10**6, 10**9, 10**12, 10**18, 10**30)]
 _FAR = [fmpq(1, k) for k in (2, 3, 4, 6, 8, 12, 20, 40, 100, 1000, 10**4, 10**6, 10**9, 10**12, 10**18, 10**30)]
-
-
-class Stuck(Exception):
-    """Bisection cannot close the piece around this point."""
-
-    def __init__(self, box: Box, is_false: bool) -> None:
-        self.box, self.is_false = box, is_false
 
 
 def on_line(prover: Prover, goal: Sign) -> Iterator[Step]:
@@ -60,10 +53,7 @@ def on_line(prover: Prover, goal: Sign) -> Iterator[Step]:
             yield from by_factors(goal, tails_at(goal.term, far))
     for end, side, is_closed in ((span.high, -1, span.high_closed), (span.low, 1, span.low_closed)):
         if is_infinite(end) or _is_delicate(goal, name, end):
-            if is_closed:
-                yield split_by_sign(context, gap(x, end), apart=True)
-            else:
-                yield from _near(prover, goal, end, side)
+            yield from _near_end(prover, goal, end, side, is_closed)
             return
     yield from on_box(prover, goal)
 
@@ -135,91 +125,41 @@ def _neighbourhood(prover: Prover, goal: Sign, point: Term, side: int) -> tuple[
     return None
 
 
-def is_boxed(goal: Sign) -> bool:
-    is_bounded = all(goal.context.interval(variable(name)).is_bounded for name in goal.term.free)
-    return is_bounded and 1 <= len(goal.term.free) <= 4 and not goal.term.ops & OVER_DATA
-
-
 def on_box(prover: Prover, goal: Sign) -> Iterator[Step]:
     """Bisect a bounded box. Where that sticks in one variable, try an expansion at the point."""
-    context, names = goal.context, tuple(sorted(goal.term.free))
-    if not is_boxed(goal):
-        return
-    try:
-        box = tuple(_rational_ends(context, name) for name in names)
-        yield _cover(prover, goal, names, box)
-    except Stuck as stuck:
-        prover.suspect({name: (a + b) / 2 for name, (a, b) in zip(names, stuck.box, strict=True)})
-        if len(names) == 1 and not stuck.is_false:
-            yield from _around(prover, goal, names[0], stuck.box[0])
-
-
-def _rational_ends(context: Context, name: str) -> tuple[fmpq, fmpq]:
-    exact, span = range_of(context, name, constant=True), context.interval(variable(name))
-    ends = ((exact.low, span.low, -1), (exact.high, span.high, 1))
-    low, high = [rounded(ball, side, 30) if end.rational is None else end.rational for end, ball, side in ends]
-    return low, high
-
-
-def _around(prover: Prover, goal: Sign, name: str, piece: tuple[fmpq, fmpq]) -> Iterator[Step]:
-    context, x, span = goal.context, variable(name), range_of(goal.context, name, constant=True)
-    low, high = piece[0] - 8 * (piece[1] - piece[0]), piece[1] + 8 * (piece[1] - piece[0])
-    for end, side, is_closed in ((span.low, 1, span.low_closed), (span.high, -1, span.high_closed)):
-        ball = ball_at(end, {})
-        if ball is not None and arb(low) < ball < arb(high):
-            yield from (
-                [split_by_sign(context, gap(x, end), apart=True)] if is_closed else _near(prover, goal, end, side)
-            )
+    names, stuck = sorted(goal.term.free), None
+    for found in covers(goal, prover.effort) if is_boxed(goal) else ():
+        if not isinstance(found, Stuck):
+            yield found
             return
-    for point in dict.fromkeys(identified(low, high)):
+        prover.suspect({name: (a + b) / 2 for name, (a, b) in zip(names, found.piece, strict=True)})
+        if found.is_false or names[1:]:
+            return
+        ((low, high),) = found.piece
+        stuck = (low - 8 * (high - low), high + 8 * (high - low))
+        if step := next(_at_touching_point(prover, goal, names[0], stuck), None):
+            yield step
+            return
+    yield from _at_end(prover, goal, names[0], stuck) if stuck else ()
+
+
+def _at_touching_point(prover: Prover, goal: Sign, name: str, near: tuple[fmpq, fmpq]) -> Iterator[Step]:
+    context, x = goal.context, variable(name)
+    for point in dict.fromkeys(identified(*near)):
         if is_split(context, gap(x, point)) and is_zero(context.without(name), substitute(goal.term, {name: point})):
             prover.suspect({name: point})
             yield split_by_sign(context, gap(x, point), apart=True)
-            return
 
 
-def _cover(prover: Prover, goal: Sign, names: tuple[str, ...], box: Box) -> Step:
-    if len(names) == 1:
-        plans = [(6, 128, 120), (12, 256, 600), (24, 512, 3000 * prover.effort)]
+def _at_end(prover: Prover, goal: Sign, name: str, near: tuple[fmpq, fmpq]) -> Iterator[Step]:
+    span = range_of(goal.context, name, constant=True)
+    for end, side, is_closed in ((span.low, 1, span.low_closed), (span.high, -1, span.high_closed)):
+        if (ball := ball_at(end, {})) is not None and arb(near[0]) < ball < arb(near[1]):
+            yield from _near_end(prover, goal, end, side, is_closed)
+
+
+def _near_end(prover: Prover, goal: Sign, end: Term, side: int, is_closed: bool) -> Iterator[Step]:
+    if is_closed:
+        yield split_by_sign(goal.context, gap(variable(*goal.term.free), end), apart=True)
     else:
-        plans = [(2, 64, 4000 * prover.effort**2)]
-    for order, bits, budget in plans:
-        pieces, last = _bisected(goal, names, box, order, bits, budget)
-        if pieces is not None:
-            sides = [
-                {"variable": variable(name), "low": number(low), "high": number(high)}
-                for name, (low, high) in zip(names, box, strict=True)
-            ]
-            return {"rule": "cover", "box": sides, "order": order, "bits": bits, "pieces": pieces}
-    raise Stuck(last, False)
-
-
-def _bisected(
-    goal: Sign, names: tuple[str, ...], box: Box, order: int, bits: int, budget: int
-) -> tuple[str | None, Box]:
-    marks: list[str] = []
-    pending, piece = [box], box
-    facts = [fact for fact in goal.context.facts if len(fact[0].free) > 1 or fact[0].size > 8]
-    widths = [high - low or fmpq(1) for low, high in box]
-    while pending:
-        check_time()
-        piece = pending.pop()
-        if len(marks) > budget:
-            return None, piece
-        if within(piece_signs(goal.term, names, piece, order, bits), goal.signs):
-            marks.append("+")
-        elif facts and is_outside(facts, names, piece, bits):
-            marks.append("-")
-        else:
-            centre = {name: arb((low + high) / 2) for name, (low, high) in zip(names, piece, strict=True)}
-            seen = signs_at(goal.term, centre)
-            if not seen & goal.signs and seen & NONZERO and all(signs_at(t, centre) & s for t, s in facts):
-                raise Stuck(piece, True)
-            axis = max(range(len(names)), key=lambda k: (piece[k][1] - piece[k][0]) / widths[k])
-            low, high = piece[axis]
-            scale = widths[axis] * 2**12 if low <= 0 <= high else min(widths[axis], max(abs(low), abs(high)))
-            if (high - low) * 2**44 < scale:
-                raise Stuck(piece, False)
-            marks.append(str(axis))
-            pending += reversed(halves(piece, axis))
-    return "".join(marks), piece
+        yield from _near(prover, goal, end, side)

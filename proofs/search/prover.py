@@ -15,17 +15,18 @@ from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import Goal, Holds, Sign, Theorem, Undefined, link_facts
 from proofs.kernel.signs import NIL, NONZERO, within
 from proofs.kernel.terms import OVER_DATA, Term, is_infinite, number
-from proofs.search import algebraic, changes, enclosing, statements, tactics, theorems, undefined
+from proofs.search import algebraic, changes, statements, tactics, theorems, undefined
 from proofs.search.algebraic import Step
+from proofs.search.bisection import is_boxed
 from proofs.search.clock import OutOfTime, check_time
 from proofs.search.comparing import GAMMAS, LOGARITHM
 from proofs.search.evaluation import Evaluator
 from proofs.search.forms import Work
 from proofs.search.sampling import has_points, observed
 
-MAX_NESTING = 60
+MAX_NESTING = 120
 # How many derivatives a proof may take, tried in turn so that short proofs come first.
-DEPTHS = (0, 1, 2, 4, 7)
+DEPTHS = (0, 1, 2, 4, 7, 45)
 SHORT_PROOF_STEPS = 60
 SEVERAL_VARIABLE_STEPS = 300
 WORK_A_STEP = 250
@@ -170,7 +171,7 @@ class Prover:
         if depth is None:
             steps = SEVERAL_VARIABLE_STEPS * self.effort**2
             # Bisection can settle only a margin that is never 0, and then there is less to hope of an argument.
-            if enclosing.is_boxed(goal) and not observed(goal.context, goal.term) & NIL:
+            if is_boxed(goal) and not observed(goal.context, goal.term) & NIL:
                 steps //= 8
             proof = self._in_mode(self._mode, steps, lambda: self._deepening(goal))
             return proof or self._in_mode(Mode.ENCLOSING, inf, lambda: self._enclose(goal))
@@ -197,7 +198,7 @@ class Prover:
     def _deepening(self, goal: Sign) -> Step | None:
         # Differentiating never removes a gamma function, so more of it seldom helps.
         is_gamma = self._mode is Mode.SHORT and self.effort == 1 and goal.term.ops & GAMMAS
-        for depth in DEPTHS[:2] if is_gamma else DEPTHS:
+        for depth in DEPTHS[: 2 if is_gamma else -1 if self.effort == 1 else None]:
             if self._steps_left > 0 and (proof := self._first(goal, tactics.by_argument(self, goal, depth), depth)):
                 return proof
         return None

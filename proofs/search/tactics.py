@@ -10,6 +10,7 @@ from proofs.kernel.signs import NIL, NONZERO, within
 from proofs.kernel.terms import OVER_DATA, Term
 from proofs.search import algebraic, changes, classical, comparing, data, enclosing, hypotheses, orderings
 from proofs.search.algebraic import Step, combine
+from proofs.search.bisection import is_boxed
 from proofs.search.clock import check_time
 from proofs.search.forms import expanded, factored, is_root, is_zero, polynomial_views
 from proofs.search.sampling import ball_at, observed, strict_sign, tails_at
@@ -65,7 +66,7 @@ def by_enclosures(prover: Prover, goal: Sign) -> Iterator[Step]:
 
 
 def _by_bisection(prover: Prover, goal: Sign) -> Iterator[Step]:
-    if enclosing.is_boxed(goal):
+    if is_boxed(goal):
         yield from _tamed(goal)
         yield from enclosing.on_box(prover, goal)
 

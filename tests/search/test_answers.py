@@ -75,10 +75,15 @@ def test_a_counterexample_with_data_gives_the_size_and_each_datum():
 
 
 def test_an_open_claim_says_what_remains_and_is_at_best_supported():
-    result = proofs.prove("Phi(x)*Phi(y) <= Phi(x + y) for x >= 0, y >= 0", timeout=5)
+    result = proofs.prove("sin(x) + sin(sqrt(2)*x) < 2", timeout=60)
     assert (result.verdict, result.certificate) == ("supported", None)
-    assert "It remains to show" in result.reason
+    assert "The search stopped at" in result.reason
+    assert "is proved for -100 <= x <= 100; what lies outside remains" in result.reason
     assert "no proof" in result.reason
+
+
+def test_a_grid_does_not_support_sides_that_cross_between_its_points():
+    assert proofs.prove("cos(x) != x").verdict == "undecided"
 
 
 def test_the_time_limit_ends_a_search_in_any_thread():

@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_mpoly
 
 from proofs.kernel.context import Context
 from proofs.kernel.errors import TooLarge
-from proofs.kernel.ratios import Ratio, Ring, Value, are_equal, power
+from proofs.kernel.ratios import MAX_DIVIDED_DEGREE, Ratio, Ring, Value, are_equal, power
 from proofs.kernel.signs import ANY, NEGATIVE, NIL, NONZERO, POSITIVE, negated, raised, signs_of, times
 from proofs.kernel.terms import Term, apply, number, product, scaled, total
 
@@ -107,7 +107,8 @@ class Atoms:
             if (divides := bottom.term_content().degrees()[place]) > 0 and self.atoms[place].op == "root":
                 cofactor = self.atoms[place].value.top ** (self.ring.relations[place][0] - divides)
                 top, bottom = self.ring.parts(self.ring.ratio(top * cofactor, bottom * cofactor))
-        whole, rest = divmod(top, bottom)
+        is_long = len(bottom) > 2 and top.total_degree() > MAX_DIVIDED_DEGREE
+        whole, rest = (top * 0, top) if is_long else divmod(top, bottom)
         for part, below in ((whole, None), (rest, bottom)):
             for exponents, coefficient in part.terms():
                 yield coefficient, self.ring.ratio(self.ring.polynomials.term(1, exponents), below)

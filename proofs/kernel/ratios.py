@@ -6,6 +6,7 @@ where the term that the value came from is defined.
 
 from __future__ import annotations
 
+from math import prod
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -15,8 +16,9 @@ from proofs.kernel.terms import require_storable
 
 MAX_MONOMIALS = 60_000
 MAX_POWER = 2_000
-# FLINT cannot be interrupted, so nothing is handed to it that would take more than a second or so.
+# FLINT cannot be interrupted, so nothing is handed to it that would take more than a few seconds.
 MAX_DEGREE = 5_000
+MAX_DIVIDED_DEGREE = 40
 MAX_FACTORED_DEGREE = 300
 MAX_FACTORED_BITS = 50_000
 
@@ -26,7 +28,11 @@ def _height(polynomial: fmpq_mpoly) -> int:
 
 
 def _common_factor(left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
-    is_large = min(left.total_degree(), right.total_degree()) > MAX_FACTORED_DEGREE
+    """The greatest one, unless finding it or dividing by it could fill the memory."""
+    lower, higher = sorted((left.total_degree(), right.total_degree()))
+    shared = zip(left.degrees(), right.degrees(), strict=True) if higher > MAX_DIVIDED_DEGREE else ()
+    dense_size = prod(max(pair) for pair in shared if min(pair) > 0 and max(pair) > 20)
+    is_large = lower > MAX_FACTORED_DEGREE or dense_size > MAX_MONOMIALS
     return left.gcd(right.term_content() if is_large else right)
 
 

@@ -121,8 +121,8 @@ def _judge_theorem(claim, rng):
     crossing = {"unique_root": f, "unique_maximum": slope}.get(claim.theorem, f - x)
     bounds = Relation((ZERO, slope), ("<=",)) if claim.theorem == "monotone_iteration" else Relation((f,), ())
     bounds = Relation((-rate[0], slope, rate[0]), ("<=", "<=")) if rate else bounds
-    signs = []
-    for point in sorted(points(claim, rng, 40), key=lambda point: point[x.value]):
+    signs, sample = [], list(points(claim, rng, 40))
+    for point in (sample[0] | {x.value: place} for place in sorted(point[x.value] for point in sample)):
         try:
             if chain_holds(inside, point):
                 if chain_holds(bounds, point) is False:

@@ -57,7 +57,7 @@ class Sums:
         for symbol, known in self.statistics.items():
             if known == statistic:
                 return symbol
-        wanted = f"c_{self.tallies[short]}" if short in self.tallies else "S"
+        wanted = f"c_{self.tallies[short]}" if short in self.tallies else "A"
         symbol = sp.Symbol(self.observation.fresh(wanted), real=True)
         typical = np.mean([data(statistic.full) for data in self._data], axis=0) * self.algebra.values(self.exact)
         typical = 2.0 if short in self.tallies else typical

@@ -45,6 +45,7 @@ def test_the_first_papers_bound_gets_the_classical_argument():
         ("gamma(x)*gamma(1 - x) = pi/sin(pi*x) for 0 < x < 1", "reflection formula"),
         ("integral(sin(t^2), t, 0, 1) > 0.31", "Integrating Taylor polynomials"),
         ("limit(sin(x), x, oo) = 0", "oscillates"),
+        ("sin(x) >= 2*x/pi for 0 <= x <= pi/2", "its chord"),
         ("contraction(x/2 + 1, x, 1/2)", "Banach"),
         ("2*x < 4 <=> x < 2", "times 1/2, which is positive"),
         ("x > 0 <=> x >= 0", "At x = 0, x >= 0 holds but x > 0 fails: both sides are 0."),

@@ -11,7 +11,7 @@ from proofs.kernel.context import Fact
 from proofs.kernel.derivatives import derivative
 from proofs.kernel.goals import Sign
 from proofs.kernel.rules.formulas import SOURCES, other_side
-from proofs.kernel.signs import ANY, OPERATOR_OF, SIGNS_OF
+from proofs.kernel.signs import ANY, NIL, NONZERO, OPERATOR_OF, POSITIVE, SIGNS_OF, negated
 from proofs.kernel.terms import ZERO, Term, apply, is_infinite, replace, substitute, variable
 from proofs.report.argument import Part
 from proofs.report.explain.phrases import (
@@ -180,7 +180,7 @@ def monotone(writer: Writer, proof: Checked, known_as: Term | None) -> None:
     anchor = low if step["anchor"] == "low" else high
     name, opening = _named(writer, goal, known_as)
     slope_term, slope_signs = derivative(goal.term, x.value), steps.signs(step, "slope")
-    slope = Term("call", name.args, name.value + "'") if name.args == (x,) else apply("diff", name, x, x, 1)
+    slope = _derivative_of(name, x, 1)
     if "limit" in step:
         side = 0 if is_infinite(anchor) else 1 if anchor is low else -1
         start = relation(apply("limit", name, x, anchor, side), "=", steps.term(step, "limit"))
@@ -200,6 +200,29 @@ def monotone(writer: Writer, proof: Checked, known_as: Term | None) -> None:
     writer.support(proof, besides=[premise])
     if premise:
         writer.prove(premise, slope)
+
+
+def _derivative_of(name: Term, x: Term, order: int) -> Term:
+    return Term("call", name.args, name.value + "'" * order) if name.args == (x,) else apply("diff", name, x, x, order)
+
+
+def chord(writer: Writer, proof: Checked, known_as: Term | None) -> None:
+    goal, step = _sign(proof), proof.step
+    x, low, high = (steps.term(step, key) for key in ("variable", "low", "high"))
+    name, opening = _named(writer, goal, known_as)
+    side, is_curved = goal.signs & NONZERO, step.get("curved") is True
+    ends = listed(
+        [signed(substitute(name, {x.value: end}), side | NIL if is_curved else goal.signs)] for end in (low, high)
+    )
+    bend, bend_term = _derivative_of(name, x, 2), derivative(goal.term, x.value, 2)
+    bend_signs = negated(side) | (0 if is_curved else NIL)
+    why = f": a {'concave function lies above' if side == POSITIVE else 'convex function lies below'} its chord."
+    premise = premise_about(proof, bend_term)
+    shown = signed(bend, bend_signs) if premise else _chain([bend, tidied(goal.context, bend_term, 1)], bend_signs)
+    writer.say(*opening, "Since ", *ends, ", the claim follows from ", shown, " for ", *interval(low, x, high), why)
+    writer.support(proof, besides=[premise])
+    if premise:
+        writer.prove(premise, bend)
 
 
 def cases(writer: Writer, proof: Checked, known_as: Term | None) -> None:
@@ -309,6 +332,7 @@ WORDINGS: dict[str, Wording] = {
         expand,
         combine,
         monotone,
+        chord,
         cases,
         fix,
         instance,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from proofs.kernel.context import Context, Fact, context_of
 from proofs.kernel.errors import Rejected
@@ -12,11 +12,11 @@ from proofs.kernel.functions import FUNCTIONS
 from proofs.kernel.goals import Sign, gap
 from proofs.kernel.intervals import DOWN, UP
 from proofs.kernel.signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE, raised, signs_of, times, within
-from proofs.kernel.terms import OVER_DATA, Term, fresh_name, number, replace, substitute, variable
+from proofs.kernel.terms import ONE, OVER_DATA, Term, fresh_name, number, replace, substitute, variable
 from proofs.search.algebraic import Step, facts_as_steps
 from proofs.search.forms import expanded, factored, is_linear, is_root, nodes, polynomial_views, tidy
 from proofs.search.numbers import rounded
-from proofs.search.sampling import may_be_undefined, observed, related, strict_sign
+from proofs.search.sampling import ball_at, may_be_undefined, observed, related, samples, strict_sign
 from proofs.search.solving import inverses, is_plainly_defined
 
 
@@ -34,10 +34,28 @@ def bounds_of(context: Context, term: Term, name: str) -> list[Fact]:
     return facts + [(x, NONZERO)] * (span.signs == NONZERO)
 
 
-def _essential(context: Context, term: Term) -> int:
-    """The most variables that a factor of unknown sign has."""
-    factors = factored(context, term).factors
-    return max((len(p.free) for p, _ in factors if context.signs(p) & NONZERO == NONZERO), default=0)
+def _essential(context: Context, term: Term) -> Term:
+    """The factor of unknown sign that has the most variables."""
+    factors = [p for p, _ in factored(context, term).factors if context.signs(p) & NONZERO == NONZERO]
+    return max(factors, key=lambda factor: len(factor.free), default=ONE)
+
+
+def _may_separate(context: Context, term: Term, argument: Term, name: str) -> bool:
+    """A quick numerical test: with the argument for a variable, does some other variable factor out?"""
+    solution = next(inverses(context, argument, name, variable("#")), None)
+    if solution is None:
+        return False
+    moved = substitute(term, {name: solution})
+    points = [{**point, "#": ball_at(argument, point)} for point in samples(context, term.free | argument.free)[:8]]
+    for other in moved.free - {"#"}:
+        for first, second in pairwise(point for point in points if point["#"] is not None):
+            corners = [{**a, other: b[other]} for a in (first, second) for b in (first, second)]
+            values = [value for corner in corners if (value := ball_at(moved, corner)) is not None]
+            if len(values) == 4 and not (values[0] * values[3] - values[1] * values[2]).contains(0):
+                break
+        else:
+            return True
+    return False
 
 
 def _reduced(context: Context, fact: Fact) -> Fact:
@@ -63,11 +81,13 @@ def substitution(context: Context, term: Term) -> Step | None:
     arguments += [x / y for x, y in pairs if context.shows(y, NONZERO)] + [x - y for x, y in pairs]
     arguments += [x * y for x, y in pairs if context.shows(y, NONZERO)]
     before = _essential(context, term)
-    for argument in list(dict.fromkeys(arguments))[:12] if before > 1 else ():
+    for argument in list(dict.fromkeys(arguments))[:24] if len(before.free) > 1 else ():
         for name in sorted(argument.free):
             try:
+                if not _may_separate(context, before, argument, name):
+                    continue
                 found = _substituted(context, term, argument, name)
-                if found and _essential(found[1], found[0]["lemma"]) < before:
+                if found and len(_essential(found[1], found[0]["lemma"]).free) < len(before.free):
                     return found[0]
             except Rejected:
                 continue

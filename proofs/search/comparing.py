@@ -7,14 +7,14 @@ from itertools import permutations
 
 from proofs.kernel.goals import Sign
 from proofs.kernel.parser import parse_end
-from proofs.kernel.polynomials import linear_form
 from proofs.kernel.signs import NIL, POSITIVE
 from proofs.kernel.terms import INFINITY, PI, ZERO, Term, apply, is_whole, subterms, total, variable
 from proofs.search.algebraic import Step
-from proofs.search.forms import expanded, nodes
-from proofs.search.sampling import strict_sign
+from proofs.search.forms import expanded, is_linear, nodes
+from proofs.search.sampling import observed, strict_sign
 
 GAMMAS = frozenset({"gamma", "loggamma", "digamma", "polygamma"})
+_NORMAL = frozenset({"Phi", "erf", "erfc"})
 LOGARITHM = parse_end("log(z)")
 
 
@@ -34,20 +34,26 @@ def logarithms(goal: Sign, form: Term) -> Iterator[Step]:
     """Take logarithms of both sides of a form of the term, if that undoes a power or separates variables."""
     if "log" in form.ops or (step := _sides(form)) is None:
         return
-    is_product = len(form.free) > 1 and any(
-        len(nodes(step[side], "Phi", "erf", "erfc")) > 1 for side in ("left", "right")
-    )
-    is_power = not form.ops & {"Phi", "erf", "erfc"} and any(
-        map(_has_simpler_logarithm, nodes(form, "exp", "gamma", "pow"))
-    )
-    if (is_power or (is_product and len(form.args) == 2)) and _are_positive(goal, step):
+    sides = [_written_factors(step[side]) for side in ("left", "right")]
+    if form.ops & _NORMAL:
+        is_useful = len(form.free) > 1 and any(sum(bool(p.ops & _NORMAL) for p in side) > 1 for side in sides)
+    else:
+        is_useful = any(map(_has_simpler_logarithm, sides[0] + sides[1]))
+    if is_useful and all(observed(goal.context, step[side]) == POSITIVE for side in ("left", "right")):
         yield step | {"function": LOGARITHM}
+
+
+def _written_factors(term: Term) -> list[Term]:
+    if term.op in ("mul", "inv", "sqrt") or (term.op == "pow" and is_whole(term.args[1])):
+        copies = 2 if term.op == "pow" else 1
+        return copies * [factor for arg in term.args if arg.free for factor in _written_factors(arg)]
+    return [term]
 
 
 def _has_simpler_logarithm(node: Term) -> bool:
     if node.op == "exp":
-        return any(atom.op != "var" for atom in linear_form(node.args[0]) if atom.free)
-    return node.op == "gamma" or node.args[1].rational is None or node.args[1].rational.q > 2
+        return not is_linear(node.args[0])
+    return node.op == "gamma" or (node.op == "pow" and (node.args[1].rational is None or node.args[1].rational.q > 2))
 
 
 def other_functions(goal: Sign, form: Term) -> Iterator[Step]:

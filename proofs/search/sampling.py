@@ -104,6 +104,9 @@ def between(low: arb, high: arb, choice: int) -> arb:
     return value.mid()
 
 
+_bounds = lru_cache(maxsize=1024)(Context.bounds)
+
+
 def _solutions(context: Context, term: Term, name: str) -> tuple[Term, ...]:
     try:
         return roots(context, term, name)
@@ -116,7 +119,7 @@ def _drawn(context: Context, names: list[str], random: Random, choice: int | Non
     for name in names:
         span = context.interval(variable(name))
         low, high, fixed, ends = span.low, span.high, None, []
-        for bound, signs in context.bounds(name):
+        for bound, signs in _bounds(context, name):
             if bound.free <= point.keys() and (ball := ball_at(bound, point)) is not None:
                 fixed = ball if signs == NIL else fixed
                 ends += [ball] if signs & NIL else []
@@ -153,7 +156,7 @@ def samples(context: Context, names: frozenset[str]) -> list[Point]:
         return all(b is not None and within(NIL if b.contains(0) else signs_of(b), s) for b, s in balls)
 
     with ctx.workprec(192):
-        return list(islice(filter(meets, _candidates(context, sorted(names))), 12 + 9 * min(len(names), 3)))
+        return list(islice(filter(meets, _candidates(context, sorted(names))), 23 if len(names) == 1 else 30))
 
 
 @lru_cache(maxsize=16384)

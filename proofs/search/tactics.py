@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from proofs.kernel.goals import Sign
+from proofs.kernel.polynomials import linear_form
 from proofs.kernel.signs import NIL, NONZERO, within
-from proofs.kernel.terms import OVER_DATA, Term
+from proofs.kernel.terms import ONE, OVER_DATA, Term
 from proofs.search import algebraic, changes, classical, comparing, data, enclosing, hypotheses, orderings
 from proofs.search.algebraic import Step, combine
 from proofs.search.bisection import is_boxed
@@ -80,32 +81,51 @@ def _tamed(goal: Sign) -> Iterator[Step]:
 
 
 def by_argument(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
-    """`depth` is how many more derivatives or changes of variable the proof may take."""
-    context, term = goal.context, goal.term
+    """`depth` is how many more derivatives the proof may take."""
     yield from _lossless(goal)
-    if depth > 0 and (name := prover.to_differentiate.get(term)):
+    if depth > 0 and (name := prover.to_differentiate.get(goal.term)):
         yield from classical.monotone_steps(prover, goal, name)
         return
-    form = factored(context, term)
     yield from hypotheses.steps(goal, may_deny=depth > 0)
     if goal.signs == NIL:
-        yield from algebraic.corners(context, [term, form.term])
-        yield from algebraic.exclusions(context, term.free)
-        if depth > 0:
-            yield from comparing.gamma_formulas(goal)
-            yield from comparing.steps(goal, expanded(context, term))
-            yield from classical.differentiations(prover, goal, is_polynomial=False)
+        yield from _for_equation(prover, goal, depth)
         return
-    if step := next(algebraic.corners(context, [term]), None):
+    for step in _simplifications(goal, depth):
         yield step
-        if "abs" in term.ops:
-            return
-    if len(term.free) > 1 and (step := changes.substitution(context, term)):
-        yield step
+        # Whatever else could be done now can be done after it, so at first nothing else is tried.
         if prover.effort == 1:
             return
-    if depth > 0 and form.is_irreducible and goal.signs != NONZERO and len(term.free) > 1:
-        yield from comparing.logarithms(goal, term)
+    tried = set()
+    for step in _for_inequality(prover, goal, depth):
+        if step["rule"] == "cases":
+            # Cases on a - b are cases on b - a.
+            if (atoms := (frozenset(linear_form(step["term"])), len(step["cases"]))) in tried and ONE not in atoms[0]:
+                continue
+            tried.add(atoms)
+        yield step
+
+
+def _for_equation(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
+    context, term = goal.context, goal.term
+    yield from algebraic.corners(context, [term, factored(context, term).term])
+    yield from algebraic.exclusions(context, term.free)
+    if depth > 0:
+        yield from comparing.gamma_formulas(goal)
+        yield from comparing.steps(goal, expanded(context, term))
+        yield from classical.differentiations(prover, goal, is_polynomial=False)
+
+
+def _simplifications(goal: Sign, depth: int) -> Iterator[Step]:
+    context, term = goal.context, goal.term
+    yield from algebraic.corners(context, [term])
+    if len(term.free) > 1:
+        yield from filter(None, [changes.substitution(context, term)])
+        yield from comparing.logarithms(goal, term) if depth > 0 and goal.signs != NONZERO else ()
+
+
+def _for_inequality(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
+    context, term = goal.context, goal.term
+    form = factored(context, term)
     if depth > 0 and not form.is_irreducible and goal.signs != NONZERO:
         yield from comparing.steps(goal, term)
         yield from classical.chords(goal)

@@ -9,23 +9,30 @@ from tests.search.corpus import labelled
 
 # True or false, but beyond the search today.
 OPEN = (
-    "x + y <= sqrt(2) for x^2",
     "x + y < 1.414213 for x^2",
     "diff(abs(x)^3, x, 2)",
-    "integral(Phi(x)*(1 - Phi(x))",
+    "cos(x) != x",
+    "x^5 - x - 1 != 0",
+    "digamma(1/4) =",
+    "sin(pi/5)^2 =",
+    "cos(pi/8)^2 =",
+    "(2 + sqrt(5))^(1/3)",
     "integral(x/(exp(x) - 1)",
+    "integral(x/(1 + exp(x))",
     "integral(sin(x)/x",
     "integral(exp(-x - 1/x)",
+    "integral(x*phi(x)*Phi(x)^2",
+    "integral(phi(x)*Phi(a*x), x, 0",
     "diff(integral(exp(t^2)",
-    "limit(Phiinv(p)",
+    "limit(Phiinv(p)/",
+    "limit(x*sin(x)",
+    "limit(x*(2 + sin(x))",
+    "limit(exp(sin(x))",
     "unique_root(x - cos(x)",
-    "gamma(5/k)",
-    "Phi(x)*Phi(y) <= Phi(x + y)",
-    "cosh(x + y) <=",
-    "log(2*cosh(x/2)) <=",
-    "(p - q)^2 <= 1 -",
     "exp(-x) - (1 - x/n)^n",
     "x^4*y^2 + x^2*y^4",
+    "diff(log(Phi((b - mu)/sigma) - Phi((a",
+    "1 + (a*phi(a) - b*phi(b))",
 )
 
 

@@ -55,6 +55,13 @@ def factors(tree: Tree) -> tuple[Fraction, dict[Tree, Fraction]]:
 
 
 def _product(coefficient: Fraction, powers: Mapping[Tree, Fraction]) -> Tree:
+    for base, n in powers.items():
+        # The square of a root leaves a number or a product, whose own factors must join the others.
+        if base[0] in ("num", "mul", "pow") and n.denominator == 1 and (base != ZERO or n > 0):
+            scale, inner = factors(base)
+            merged = {other: k for other, k in powers.items() if other != base}
+            merged |= {other: merged.get(other, 0) + n * k for other, k in inner.items()}
+            return _product(coefficient * scale ** int(n), merged)
     kept = sorted(base if n == 1 else ("pow", base, num(n)) for base, n in powers.items() if n)
     if not kept or not coefficient:
         return num(coefficient)

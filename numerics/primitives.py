@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,9 @@ Values = Any
 
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 _ROOT_HALF = math.sqrt(0.5)
+_EXP_SERIES = 1 / special.factorial(np.arange(11, 1, -1))
+_ODD = np.arange(11, 0, -2)
+_STIRLING = special.bernoulli(12)[_ODD + 1] / (_ODD * (_ODD + 1))
 
 
 def _patched(result: Values, w: Values, is_far: Values, exact: Callable[[Values], Values]) -> Values:
@@ -69,6 +73,25 @@ def _gompertz_curvature(z: Values, slope: Values) -> Values:
 
 def _polygamma(order: Values, a: Values) -> Values:
     return (-1) ** (order + 1) * special.gamma(order + 1) * special.zeta(order + 1, a) if order else special.digamma(a)
+
+
+def _exp_excess(u: Values, rise: Values) -> Values:
+    return _patched(rise - u, u, abs(u) < 0.1, lambda near: near * near * np.polyval(_EXP_SERIES, near))
+
+
+def _gamma_peak(order: int, log_a: Values) -> Values:
+    """a*log(a) - a - log(gamma(a)), or its first or second derivative in log(a). Stirling's series serves from 20."""
+
+    def series(far: Values) -> Values:
+        leading = (far / 2 - math.log(_ROOT_TWO_PI), 0.5, 0)[order]
+        return leading - np.exp(-far) * np.polyval(_STIRLING * (-_ODD) ** order, np.exp(-2 * far))
+
+    a = np.exp(log_a)
+    if order:  # At a + 1 these functions have no pole to overflow at.
+        value = a * (log_a - special.digamma(a + 1)) + (1 if order == 1 else a - a * a * special.zeta(2, a + 1))
+    else:
+        value = a * (log_a - 1) + log_a - special.gammaln(a + 1)
+    return _patched(value, log_a, a > 20, series)
 
 
 @dataclass(frozen=True)
@@ -127,4 +150,10 @@ PRIMITIVES = {
     "log_gompertz": Primitive(_log_gompertz, lambda a: ("gompertz_slope", a)),
     "gompertz_slope": Primitive(lambda z: 1 / special.exprel(np.exp(z)), lambda a: ("gompertz_curvature", a)),
     "gompertz_curvature": Primitive(_gompertz_curvature, None, lambda a: ("gompertz_slope", a)),
+    # exp(u) - 1 - u, and its derivative exp(u) - 1 under a name that the algebra leaves alone
+    "exp_excess": Primitive(_exp_excess, lambda a: ("exp_rise", a), lambda a: ("exp_rise", a)),
+    "exp_rise": Primitive(np.expm1, lambda a: add(ONE, ("exp_rise", a))),
+    "gamma_peak": Primitive(partial(_gamma_peak, 0), lambda a: ("gamma_peak_slope", a)),
+    "gamma_peak_slope": Primitive(partial(_gamma_peak, 1), lambda a: ("gamma_peak_curvature", a)),
+    "gamma_peak_curvature": Primitive(partial(_gamma_peak, 2)),
 }

@@ -9,6 +9,7 @@ _HOMES = {
     "Model": "proofs.models.model",
     "Paper": "proofs.papers.outline",
     "NoMLE": "numerics.fitting.maximum",
+    "Refusal": "proofs.models.regularity",
     "Result": "proofs.derivation.result",
     "assert_proved": "proofs.derivation.decide",
     "check": "proofs.documents.checking",

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from numerics.fitting.jets import Point
-from numerics.fitting.likelihood import Group, log_likelihood, weighted_rows
+from numerics.fitting.likelihood import Group, log_likelihood
 from numerics.fitting.maximum import Problem
 from numerics.fitting.newton import climb
 from numerics.fitting.quadrature import nodes
 from numerics.fitting.regions import interval_jets, sides
-from numerics.fitting.sample import distinct_intervals
+from numerics.fitting.sample import blocks, distinct_intervals
 from numerics.primitives import Values
 
 MAX_INTERVALS = 100_000
@@ -55,7 +55,7 @@ def em_map(problem: Problem) -> Callable[[Values], Values]:
         log_weight = np.log(count) - interval_jets(law, point, given_lower, given_upper)[0]
         starts, ends, log_weight = _without_overlaps(lower, upper, log_weight)
         row, y, log_mass = nodes(law, point, starts, ends)
-        return [Group("latent", y, weighted_rows(np.exp(log_mass + log_weight[row])))]
+        return list(blocks("latent", y, np.exp(log_mass + log_weight[row])))
 
     def step(coordinates: Values) -> Values:
         point = list(coordinates)

@@ -14,11 +14,14 @@ import numpy as np
 from numerics.algebra import (
     ONE,
     POSITIVE,
+    ZERO,
     Tree,
     add,
     arguments,
+    div,
     factors,
     log,
+    mul,
     neg,
     stabilise,
     sub,
@@ -31,6 +34,7 @@ from numerics.derivatives import derivative, jet_trees
 from numerics.fitting.jets import Jet, Point, jet_size
 from numerics.fitting.sums import summed_jet
 from numerics.primitives import Values
+from numerics.saddle import about_saddle
 
 _X = var("x")
 
@@ -93,11 +97,43 @@ class Family:
         return [extent.is_bounded for extent in self.parameters.values()]
 
     @cached_property
-    def _in_coordinates(self) -> dict[str, Tree]:
+    def _on_lines(self) -> dict[str, Tree]:
         trees: dict[str, Tree] = {}
         for coordinate, (name, extent) in zip(self.coordinates, self.parameters.items(), strict=True):
             trees[name] = stabilise(extent.from_line(var(coordinate)), trees)
         return trees
+
+    @cached_property
+    def _lines(self) -> list[Tree]:
+        """Each parameter's place on its line. That is its coordinate, unless it is the scale of a gamma kernel.
+
+        Shape and scale grow ever more alike as the shape grows, so the logarithm of the mean stands in for the scale.
+        """
+        lines = [var(coordinate) for coordinate in self.coordinates]
+        parts = {part[0]: part[-1] for part in subtrees(about_saddle(log(stabilise(self.density, self._on_lines))))}
+        if "gamma_peak" in parts:
+            slopes = [derivative(parts["exp_excess"], coordinate) for coordinate in self.coordinates]
+            scales = [k for k, line in enumerate(lines) if line not in subtrees(parts["gamma_peak"])]
+            if len(scales) == 1 and all(slope[0] == "num" and slope != ZERO for slope in slopes):
+                (k,) = scales
+                others = add(*[mul(slopes[i], line) for i, line in enumerate(lines) if i != k])
+                lines[k] = sub(lines[k], div(others, slopes[k]))
+        return lines
+
+    @cached_property
+    def shear(self) -> Values:
+        """The matrix that takes the coordinates to the parameters' places on their lines."""
+        slopes = [derivative(line, coordinate) for line in self._lines for coordinate in self.coordinates]
+        return np.reshape([slope[1] / slope[2] for slope in slopes], (len(self._lines),) * 2)
+
+    @cached_property
+    def unshear(self) -> Values:
+        return np.linalg.inv(self.shear)
+
+    @cached_property
+    def _in_coordinates(self) -> dict[str, Tree]:
+        lines = dict(zip(self.coordinates, self._lines, strict=True))
+        return {name: stabilise(tree, lines) for name, tree in self._on_lines.items()}
 
     @cached_property
     def _line(self) -> Range:
@@ -115,6 +151,7 @@ class Family:
             "exact": log(stabilise(self.density, self._in_coordinates)),
             "latent": add(log(stabilise(self.density, {**self._in_coordinates, "x": x})), log(derivative(x, "x"))),
         }
+        logs = {kind: about_saddle(tree) for kind, tree in logs.items()}
         if self.survival and not self.discrete:
             survival = stabilise(self.survival, self._in_coordinates)
             logs |= {"above": log(survival), "below": log(sub(ONE, survival))}
@@ -175,7 +212,11 @@ class Family:
         )
 
     @cached_property
-    def to_coordinates(self) -> Program:
+    def from_lines(self) -> Program:
+        return self._program(list(self._on_lines.values()))
+
+    @cached_property
+    def to_lines(self) -> Program:
         trees = [extent.to_line(var(name)) for name, extent in self.parameters.items()]
         return Program(trees, [*self.parameters, *self.known])
 
@@ -233,4 +274,4 @@ class Law:
         return self.parameter_jets(point)[:, 0]
 
     def point(self, parameters: Sequence[float]) -> Point:
-        return self.family.to_coordinates(*map(np.float64, parameters), *self.known)
+        return list(self.family.unshear @ self.family.to_lines(*map(np.float64, parameters), *self.known))

@@ -93,12 +93,22 @@ class Expectations:
 
 
 def empirical_information(law: Law, point: Point, sample: Sample) -> Values:
-    """The sum over rows of the score's outer square, which estimates the information whatever the scheme."""
-    jets = row_jets(law, point, sample.lower, sample.upper)
+    """The sum over rows of the score's outer square, which estimates the information whatever the scheme.
+
+    One outlier can make that sum vast, so it is held to what the complete data would give.
+    """
+    jets, drawn = row_jets(law, point, sample.lower, sample.upper), sample.size
     if windows := sample.windows:
-        jets -= interval_jets(law, point, *windows)
+        seen = interval_jets(law, point, *windows)
+        jets, drawn = jets - seen, sample.weights @ np.exp(-seen[0])
     scores = unpack(jets)[1]
-    return outer(scores, scores) @ sample.weights
+    empirical = outer(scores, scores) @ sample.weights
+    complete = drawn * Expectations(law, point, Scheme()).information
+    if not np.isfinite(empirical + covariance(complete)).all():
+        return empirical
+    root = np.linalg.cholesky(complete)
+    shares, axes = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, empirical).T))
+    return root @ axes * shares.clip(max=1) @ (root @ axes).T
 
 
 def covariance(information: Values) -> Values:

@@ -173,10 +173,10 @@ class Problem:
 
     def _why_none(self, peak: Peak) -> str:
         law, tally = self.law, self.sample.tally()
-        start, end = np.array(peak.path[0][0]), np.array(peak.point)
+        start, end = law.family.shear @ peak.path[0][0], law.family.shear @ peak.point
         y = landmarks(law, self.sample)[0]
         far = np.abs(end - start) > np.where(law.family.bounded, 2, np.ptp(y) or np.abs(y).max())
-        beyond = law.parameters(list(np.where(far, np.sign(end - start) * np.inf, end)))
+        beyond = law.family.from_lines(*np.where(far, np.sign(end - start) * np.inf, end), *law.known)
         ends = [
             f"{name} -> {value:g}"
             for name, value, moved in zip(law.family.parameters, beyond, far, strict=True)

@@ -19,6 +19,7 @@ _FIRST_EDGES = np.array([-1e300, -1e30, -1e6, -700, -32, -8, -2, 0, 2, 8, 32, 70
 _CUTS = np.linspace(0, 1, 5)
 _THIN = 1e-5
 _DIRECT_TERMS = 256
+_SMOOTH = 16  # Where a panel this wide resolves the masses, their sum is their integral.
 _ROWS_AT_ONCE = 2000
 
 
@@ -77,16 +78,19 @@ def _panels(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Value
     """Panels that resolve the density between ends given in y: their interval's number, start and end."""
     rows = len(lower)
     row, start, end = _nonempty(np.arange(rows), np.clip(_FIRST_EDGES, lower[:, None], upper[:, None]))
-    table = np.empty((5, 0))
+    table = np.empty((6, 0))
     while True:
-        logs = law.log_density(at_rows(point, row[:, None]), _places(start, end))
+        places = _places(start, end)
+        logs = law.log_density(at_rows(point, row[:, None]), places)
         peak = logs.max(axis=1, initial=-1e308)
         heights, scale = np.exp(logs - peak[:, None]), peak + np.log(end - start)
         measured = [scale + np.log(np.abs(heights @ weights)) for weights in (_WEIGHTS, _ERROR_WEIGHTS)]
-        table = np.concatenate([table, [row, start, end, *measured]], axis=1)
-        row, (start, end, log_mass, log_error) = table[0].astype(int), table[1:]
+        # Rounding the nodes leaves this much error, however often the panel is cut.
+        noise = peak + np.log(2e-16 * np.abs(places[np.arange(len(row)), logs.argmax(axis=1)]))
+        table = np.concatenate([table, [row, start, end, *measured, noise]], axis=1)
+        row, (start, end, log_mass, log_error, noise) = table[0].astype(int), table[1:]
         total = _log_totals(row, log_mass, rows)[row]
-        rough = log_error - total > np.log(_TOLERANCE + 1e-15 * np.abs(total))
+        rough = log_error > np.maximum(total + np.log(_TOLERANCE + 1e-15 * np.abs(total)), noise)
         rough &= (np.bincount(row)[row] < _MAX_PANELS) & (end - start > 1e-14 * np.abs(end))
         if not rough.any():
             kept = log_mass - total > np.log(_NEGLIGIBLE)
@@ -95,9 +99,12 @@ def _panels(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Value
         row, start, end = _nonempty(row[rough], _cut(start[rough], end[rough]))
 
 
-def _integration_nodes(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Values, Values, Values]:
-    row, start, end = _panels(law, point, lower, upper)
+def _panel_nodes(row: Values, start: Values, end: Values) -> tuple[Values, Values, Values]:
     return row.repeat(len(_NODES)), _places(start, end).ravel(), np.outer(end - start, _WEIGHTS).ravel()
+
+
+def _integration_nodes(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Values, Values, Values]:
+    return _panel_nodes(*_panels(law, point, lower, upper))
 
 
 def log_masses(law: Law, point: Point, edges: Values) -> Values:
@@ -106,10 +113,22 @@ def log_masses(law: Law, point: Point, edges: Values) -> Values:
     return _log_totals(row, law.log_density(point, y) + np.log(weight), len(edges) - 1)
 
 
-def _summation_nodes(law: Law, point: Point, lower: Values, upper: Values) -> tuple[Values, ...]:
-    """The integers in (lower, upper]. The middle of a long run is integrated, by Euler and Maclaurin's formula."""
+def _summation_nodes(law: Law, point: Point, lower: Values, upper: Values, splits: int = 3) -> tuple[Values, ...]:
+    """The integers in (lower, upper]. The middle of a long run is integrated, by Euler and Maclaurin's formula.
+
+    That fails at a sharp peak or a corner, so a run is split where its panels are narrow.
+    """
     first, last = np.floor(lower) + 1, np.floor(upper)
-    long = last - first > 2 * _DIRECT_TERMS
+    long, margin = last - first > 2 * _DIRECT_TERMS, _DIRECT_TERMS - 0.5
+    owner, start, stop = _panels(law, point, first + margin, np.where(long, last - margin, first + margin))
+    if splits and (narrow := (stop - start < _SMOOTH).nonzero()[0]).size:
+        narrow = narrow[np.argsort((stop - start)[narrow])]
+        split, narrowest = np.unique(owner[narrow], return_index=True)
+        cuts, run = np.floor(start[narrow[narrowest]]), np.append(np.arange(len(lower)), split)
+        lower, upper = np.append(lower, cuts), upper[run]
+        upper[split] = cuts
+        row, *rest = _summation_nodes(law, at_rows(point, run), lower, upper, splits - 1)
+        return run[row], *rest
     offsets = np.arange(2 * _DIRECT_TERMS + 1)
     row, offset = ((offsets <= (last - first)[:, None]) & ~long[:, None]).nonzero()
     parts = [(row, first[row] + offset, np.ones(len(row)))]
@@ -118,8 +137,7 @@ def _summation_nodes(law: Law, point: Point, lower: Values, upper: Values) -> tu
         (row,) = (long & np.isfinite(end)).nonzero()
         terms = end[row, None] + direction * offsets[: len(weights)]
         parts.append((row.repeat(len(weights)), terms.ravel(), np.tile(weights, len(row))))
-    margin = _DIRECT_TERMS - 0.5
-    parts.append(_integration_nodes(law, point, first + margin, np.where(long, last - margin, first + margin)))
+    parts.append(_panel_nodes(owner, start, stop))
     return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -44,8 +44,8 @@ class Parameter(Quantity):
         extent = list(family.parameters.values())[self.place]
         if any(end and variables(end) & family.parameters.keys() for end in (extent.lower, extent.upper)):
             return super().level_through(point)
-        basis = np.eye(jet_size(self.law.size))
-        return _level(lambda other: other[self.place] * basis[0] + basis[self.place + 1], point)
+        slopes = family.shear[self.place]
+        return _level(lambda other: pack(slopes @ other, slopes, np.zeros(family.shear.shape)), point)
 
 
 class Tail(Quantity):

@@ -152,10 +152,15 @@ def _groups(lower: Values, upper: Values, count: Values, sign: int = 1) -> Itera
             values, ends, weights = distinct_intervals(values, upper[chosen], weights)
         elif kind != "exact":
             values, weights = _distinct(values, weights)
-        for start in range(0, len(values), _BLOCK):
-            size = min(_BLOCK, len(values) - start)
-            block = slice(start, start + size) if size > 1 else start
-            shares = _ones(size) if weights is None else weights[start : start + size]
-            shares = shares if sign > 0 else -shares
-            rows = weighted_rows(shares) if size > 1 else shared_row(shares[0])
-            yield Group(kind, values[block], rows, None if ends is None else ends[block])
+        yield from blocks(kind, values, weights, ends, sign)
+
+
+def blocks(kind: str, values: Values, weights: Values, ends: Values = None, sign: int = 1) -> Iterator[Group]:
+    """Rows of one kind, in groups of a size that is quick to sum."""
+    for start in range(0, len(values), _BLOCK):
+        size = min(_BLOCK, len(values) - start)
+        block = slice(start, start + size) if size > 1 else start
+        shares = _ones(size) if weights is None else weights[start : start + size]
+        shares = shares if sign > 0 else -shares
+        rows = weighted_rows(shares) if size > 1 else shared_row(shares[0])
+        yield Group(kind, values[block], rows, None if ends is None else ends[block])

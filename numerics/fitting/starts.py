@@ -38,7 +38,7 @@ def _likeliest(law: Law, centre: float, spread: float, typical: Values, how_many
     guesses = [0, width, -width, 2 * width, -2 * width, size, -size, 2 * size, -2 * size]
     guesses += [size + 2 * width, size - 2 * width, -size - 2 * width, -centre / spread]
     guesses += [centre, centre - spread, centre + spread]
-    points = np.array(guesses).take(_combinations(tuple(law.family.bounded)))
+    points = law.family.unshear @ np.array(guesses).take(_combinations(tuple(law.family.bounded)))
     scores = law.log_density(points, typical).sum(axis=0)
     best = [scores.argmax()] if how_many == 1 else np.unique(-scores, return_index=True)[1][:how_many]
     return [list(points[:, place]) for place in best]
@@ -109,7 +109,7 @@ def starts(law: Law, sample: Sample, widely: bool, lean: float) -> Iterator[Poin
     core = (deciles[6] - deciles[2]) or spread
     yield from near(deciles[4], core, how_many=law.size if widely else 1)
     if widely:
-        for move in 2.5 * np.eye(law.size)[law.family.bounded]:
+        for move in 2.5 * law.family.unshear.T[law.family.bounded]:
             yield from (list(best - move), list(best + move))
     if not is_log_concave(law):
         for decile in np.unique(deciles):

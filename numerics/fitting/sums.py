@@ -2,7 +2,8 @@
 
 Every entry is expanded into monomials that vary with x, times coefficients that do not. A monomial free of
 the parameters is a sufficient statistic, which the program sums only once. A power of `x - mu` becomes one
-after expanding about the mean of x, which keeps its digits when the data lie far from zero.
+after expanding about the mean of x, which keeps its digits when the data lie far from zero. So does the
+exponential in a gamma kernel, by its addition formula.
 """
 
 from collections import defaultdict
@@ -15,6 +16,7 @@ from numerics.derivatives import jet_trees
 
 Polynomial = dict[Tree, Tree]
 _MAX_EXPANDED_POWER = 4
+_EXPONENTIALS = "exp_excess", "exp_rise"
 
 
 def summed_jet(log_term: Tree, coordinates: Sequence[str], known: Sequence[str]) -> Program:
@@ -54,7 +56,7 @@ def _is_expandable(tree: Tree) -> bool:
 def _expand(tree: Tree, expand_sum: Callable[[Tree], Polynomial]) -> Polynomial:
     if not _varies(tree):
         return {ONE: tree}
-    if tree[0] == "add":
+    if tree[0] in ("add", *_EXPONENTIALS):
         return expand_sum(tree)
     if tree[0] == "mul":
         return reduce(_times, [_expand(factor, expand_sum) for factor in tree[1:]])
@@ -75,6 +77,10 @@ def _for_each_row(tree: Tree) -> Tree:
     return tree if tree[0] in ("var", "apply") else (tree[0], *map(_for_each_row, tree[1:]))
 
 
+def _less(terms: list[Tree], centre: Tree) -> Tree:
+    return ("add", *terms, ("mul", num(-1), ("apply", var("@spread"), centre)))
+
+
 class _Summer:
     def __init__(self, coordinates: frozenset[str]) -> None:
         self.coordinates = coordinates
@@ -86,20 +92,28 @@ class _Summer:
         return tree[0] == "add" and all(map(self.is_statistic, _partition(tree[1:])[0]))
 
     def keep_shifts(self, tree: Tree) -> Polynomial:
-        if self.is_shifted_statistic(tree):
+        if tree[0] != "add" or self.is_shifted_statistic(tree):
             return {tree: ONE}
         return _collect(item for term in tree[1:] for item in _expand(term, self.keep_shifts).items())
 
     def centre_shift(self, tree: Tree) -> Polynomial:
         if self.is_statistic(tree):
             return {tree: ONE}
-        varying, fixed = _partition(tree[1:])
+        varying, fixed = _partition((tree if tree[0] == "add" else tree[1])[1:])
         centre = ("apply", var("@mean"), add(*varying))
-        return {("add", *varying, ("mul", num(-1), ("apply", var("@spread"), centre))): ONE, ONE: add(centre, *fixed)}
+        if tree[0] == "add":
+            return {_less(varying, centre): ONE, ONE: add(centre, *fixed)}
+        # About this centre the rises sum to 0, so no two large terms are left to cancel.
+        centre = add(centre, ("log1p", ("apply", var("@mean"), ("exp_rise", _less(varying, centre)))))
+        gap, shift = _less(varying, centre), add(centre, *fixed)
+        if tree[0] == "exp_rise":
+            return {ONE: ("exp_rise", shift), ("exp_rise", gap): ("exp", shift)}
+        return {ONE: ("exp_excess", shift), ("exp_excess", gap): ONE, ("exp_rise", gap): ("exp_rise", shift)}
 
     def is_sufficient(self, monomial: Tree) -> bool:
         return all(
             self.is_statistic(base)
+            or (base[0] in _EXPONENTIALS and n == 1 and self.is_shifted_statistic(base[1]))
             or (self.is_shifted_statistic(base) and (n == 1 or _is_expandable(power(base, num(n)))))
             for base, n in factors(monomial)[1].items()
         )

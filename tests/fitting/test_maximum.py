@@ -142,11 +142,41 @@ def test_no_maximum(family, data, reason):
 
 @pytest.mark.parametrize(
     ("family", "data", "message"),
-    [("normal", [1e200, 2e200], "change their unit"), ("gamma", [1, 1 + 1e-8, 1 + 3e-8], "too many digits")],
+    [("normal", [1e200, 2e200], "change their unit"), ("beta", [0.5, 0.5 + 1e-9, 0.5 + 3e-9], "too many digits")],
 )
 def test_the_limits_of_floating_point_are_not_mistaken_for_no_maximum(family, data, message):
     with pytest.raises(InputError, match=message):
         proofs.fit(family, data)
+
+
+@pytest.mark.parametrize("shape", [0.02, 19, 1e4, 1e8, 1e12, 1e15])
+def test_the_gamma_keeps_its_digits_at_any_shape(shape):
+    values, count = np.random.default_rng(0).gamma(shape, 40 / shape, 30), 10
+    result = proofs.fit("gamma", values, count=count)
+    with mp.workdps(60):
+        n, mean, mean_log = 30 * count, mp.fsum(values) / 30, mp.fsum(map(mp.log, values)) / 30
+        gap = mp.log(mean) - mean_log
+        a = mp.exp(mp.findroot(lambda t: mp.log((t - mp.digamma(mp.exp(t))) / gap), mp.log(0.6 / gap), tol=1e-40))
+        loglik = n * (a * mp.log(a / mean) + (a - 1) * mean_log - a - mp.loggamma(a))
+        error = float(mp.sqrt(a / n / (a * mp.polygamma(1, a) - 1)))
+    assert result.loglik == pytest.approx(float(loglik), abs=1e-6)
+    assert result.estimate["shape"] == pytest.approx(float(a), abs=1e-6 * error)
+    assert result.se["shape"] == pytest.approx(error, rel=1e-4)
+
+
+def test_a_censored_gamma_of_vast_shape_is_a_normal():
+    values = np.random.default_rng(0).normal(1e7, 1, 50)
+    gamma, normal = (proofs.fit(family, values, censor_right=1e7 + 0.5) for family in ("gamma", "normal"))
+    assert gamma.loglik == pytest.approx(normal.loglik, abs=1e-5)
+    assert gamma.interval("sqrt(shape)/rate").profile == pytest.approx(normal.profile()["sigma"], rel=1e-5)
+
+
+def test_a_sharp_discrete_law_far_from_the_ends_of_its_support():
+    model = {"density": "(1 - p)/(1 + p)*p^abs(x - 5000)", "discrete": True, "params": {"p": "0 < p < 1"}}
+    result = proofs.fit(model, lower=[4998, 5000, 5001, 3000], upper=[4998, 5000, 5001, None])
+    p = result.estimate["p"]
+    assert p == pytest.approx(2**0.5 - 1)
+    assert result.loglik == pytest.approx(3 * np.log(p * (1 - p) / (1 + p)), abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -16,7 +16,6 @@ PUBLIC = os.environ.get("STATPROOF_PUBLIC_DATA")
 def cases(records, folder):
     for case in json.loads((records / "expected.json").read_text()):
         marks = [pytest.mark.skipif(not folder, reason="STATPROOF_PUBLIC_DATA is not set")]
-        marks += [pytest.mark.slow] * ("no_mle" in case and case["family"] == "gamma")
         yield pytest.param(Path(folder or "") / case["file"], case, id=f"{case['file']}-{case['family']}", marks=marks)
 
 
@@ -37,7 +36,12 @@ def test_reference(path, case):
 @pytest.mark.parametrize("method", ["em", "scoring", "bfgs", "dfp", "gradient"])
 @pytest.mark.parametrize(
     ("file", "family"),
-    [("large_units.csv", "gamma"), ("decades_from_zero.csv", "weibull"), ("left_censored_late_entry.csv", "lognormal")],
+    [
+        ("large_units.csv", "gamma"),
+        ("decades_from_zero.csv", "weibull"),
+        ("left_censored_late_entry.csv", "lognormal"),
+        ("far_tail.csv", "normal"),
+    ],
 )
 def test_each_method_climbs_to_the_maximum_by_itself(method, file, family):
     records = json.loads((FITS / "hard" / "expected.json").read_text())

@@ -94,3 +94,17 @@ def test_unknown_names_and_operations_are_refused():
         compile_trees([tree("x + y")], ["x"])
     with pytest.raises(ValueError, match="integral"):
         compile_trees([tree("integral(t, t, 0, x)")], ["x"])
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("(sqrt(5)*w/5)^2", 0.8),
+        ("sqrt(2)*sqrt(2)*w/3", 4 / 3),
+        ("w*sqrt(w^2)^2", 8),
+        ("sqrt(3*w)^2/(7*w)", 3 / 7),
+        ("3/sqrt(5)^4*w", 0.24),
+    ],
+)
+def test_whole_powers_of_roots_join_the_other_factors(text, value):
+    assert compile_trees([tree(text)], ["w"])(2) == [pytest.approx(value, rel=1e-14)]

@@ -18,7 +18,7 @@ from proofs.kernel.normal import Field, in_field
 from proofs.kernel.ratios import Value, is_zero, power
 from proofs.kernel.signs import NEGATIVE, POSITIVE
 from proofs.kernel.terms import Term, apply, total, variable
-from proofs.search.clock import OutOfTime, check_time, seconds_left, time_limit
+from proofs.search.clock import OutOfTime, check_time, seconds_left, time_limit, uninterrupted
 from proofs.search.forms import factors_of, readable
 from proofs.search.integrands import (
     denominator,
@@ -32,6 +32,7 @@ from proofs.search.integrands import (
 )
 
 MAX_UNKNOWNS = 250
+SYMPY_SECONDS = 1.5
 _PRIMITIVES = ("log", "atan", "asin", "Phi", "erf", "erfc")
 
 
@@ -149,21 +150,22 @@ def _times(multiple: Term, term: Term) -> Term:
 
 
 def by_sympy(context: Context, integrand: Term, name: str) -> Term | None:
-    import sympy
+    if seconds_left() < 2 * SYMPY_SECONDS:
+        return None
+    # An import that is cut short leaves the library broken for the rest of the process.
+    with uninterrupted():
+        import sympy
 
-    from proofs.syntax.symbolic import from_sympy, to_sympy
+        from proofs.syntax.symbolic import from_sympy, to_sympy
 
+    symbols = {
+        free: sympy.Symbol(free, real=True, positive=context.shows(variable(free), POSITIVE) or None)
+        for free in integrand.free | {name}
+    }
     try:
-        with time_limit(min(2.0, seconds_left() / 2)):
-            expression = to_sympy(integrand).rewrite(sympy.erf)
-            positive = {
-                s: sympy.Dummy(positive=True)
-                for s in expression.free_symbols
-                if context.shows(variable(s.name), POSITIVE)
-            }
-            x = next(positive.get(symbol, symbol) for symbol in expression.free_symbols if symbol.name == name)
-            found = sympy.integrate(expression.xreplace(positive), x, conds="none")
-            return from_sympy(found.xreplace({dummy: symbol for symbol, dummy in positive.items()}))
+        with time_limit(SYMPY_SECONDS):
+            expression = to_sympy(integrand, symbols).rewrite(sympy.erf)
+            return from_sympy(sympy.integrate(expression, symbols[name], conds="none"))
     except OutOfTime:
         check_time()
     except Exception:  # SymPy's integrator fails in many ways, and it is only a guess.

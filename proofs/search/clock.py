@@ -52,3 +52,13 @@ def time_limit(seconds: float) -> Iterator[None]:
             signal.setitimer(signal.ITIMER_REAL, pending and max(pending - (monotonic() - started), 1e-4), interval)
             signal.signal(signal.SIGALRM, signal.SIG_DFL if handler is None else handler)
             sys.unraisablehook = hook
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """No limit ends this block. One that has passed takes effect after it."""
+    stack, _deadlines.stack = _deadlines.stack, []
+    try:
+        yield
+    finally:
+        _deadlines.stack = stack

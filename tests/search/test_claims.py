@@ -31,6 +31,7 @@ OPEN = (
     "unique_root(x - cos(x)",
     "exp(-x) - (1 - x/n)^n",
     "x^4*y^2 + x^2*y^4",
+    "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= (sqrt(p)",
     "diff(log(Phi((b - mu)/sigma) - Phi((a",
     "1 + (a*phi(a) - b*phi(b))",
 )

@@ -44,9 +44,7 @@ class Quadrature:
         self.model, self.names = model, [*model.params, *model.known]
         inside = [part.args[0] for part in subterms(model.density) if part.op == "abs" and "x" in part.free]
         self.has_kink = any(not part.free.isdisjoint(model.params) for part in inside)
-        corners = [root for part in inside for root in solutions("x", part, ZERO)]
-        if model.discrete:  # terms are added one by one only near an end, so a sum over every integer is cut at 0
-            corners = [] if model.edges.lower else [-ONE / 2]
+        corners = [] if model.discrete else [root for part in inside for root in solutions("x", part, ZERO)]
         gammas = [part for part in subterms(model.density) if part.op == "gamma" and "x" in part.free]
         corners_at = compile_trees([to_tree(corner) for corner in corners], self.names)
         self._rule = ThoroughRule(

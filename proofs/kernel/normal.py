@@ -38,6 +38,9 @@ def in_field(context: Context, work: Callable[[Field], _T], opaque: frozenset[st
 
 
 def is_identically_zero(context: Context, term: Term) -> bool:
+    # A long term often cancels as it stands, and then opening its functions would only cost time.
+    if term.size > 300 and in_field(context, lambda field: is_zero(field.of(term)), EVERY_FUNCTION):
+        return True
     return in_field(context, lambda field: field.vanishes(field.of(term)))
 
 

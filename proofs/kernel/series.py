@@ -10,7 +10,7 @@ from flint import arb, fmpq
 from proofs.kernel.errors import Rejected, require
 from proofs.kernel.ratios import Value, is_zero
 from proofs.kernel.scale import Monomial, Scale
-from proofs.kernel.signs import NIL, POSITIVE
+from proofs.kernel.signs import NIL, POSITIVE, signs_of
 
 # (m, B): a quantity that is at most B*m in absolute value. B means nothing in a scale without a radius.
 Bound = tuple[Monomial, arb]
@@ -106,20 +106,22 @@ class Arithmetic:
         return monomial, c, self.scaled(Series(tuple(rest), series.error), 1 / c, monomial**-1)
 
     def sign(self, series: Series) -> int:
-        """The sign on the whole neighbourhood: the first term must outweigh all that could oppose it."""
+        """The sign on the whole neighbourhood. One of the terms that come before any of the other sign must
+        outweigh all that could oppose it."""
         if not series.terms:
             if series.error:
                 raise NeedOrder("there is no leading term")
             return NIL
-        (top, c), *rest = series.terms
-        sign = self.scale.sign(c)
-        if self.scale.radius is not None:
-            ball = self.scale.ball
-            opposed = [self.size(m, d) for m, d in rest if not ball(d) * ball(c) > 0]
-            opposed += [series.error] if series.error else []
-            weight = sum((bound * self.scale.supremum(m / top) for m, bound in opposed), arb(0))
-            require(weight < ball(c).abs_lower(), "the leading term does not outweigh the rest at this radius")
-        return sign
+        sign, scale = self.scale.sign(series.terms[0][1]), self.scale
+        if scale.radius is None:
+            return sign
+        agrees = [signs_of(scale.ball(c)) == sign for _, c in series.terms]
+        opposed = [self.size(*term) for term, agreed in zip(series.terms, agrees, strict=True) if not agreed]
+        opposed += [series.error] if series.error else []
+        for top, c in series.terms[: [*agrees, False].index(False)]:
+            if sum((bound * scale.supremum(m / top) for m, bound in opposed), arb(0)) < scale.ball(c).abs_lower():
+                return sign
+        raise Rejected("the leading terms do not outweigh the rest at this radius")
 
     def require_positive(self, series: Series) -> None:
         require(self.sign(series) == POSITIVE, "an argument is not positive")

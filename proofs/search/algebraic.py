@@ -24,7 +24,7 @@ from proofs.kernel.signs import (
 from proofs.kernel.terms import ZERO, Term, product, replace, total, variable
 from proofs.search.forms import Factored, factored, nodes, polynomial_views, power_of, tidy
 from proofs.search.sampling import changes_sign, observed, related, strict_sign
-from proofs.search.solving import range_of, roots
+from proofs.search.solving import roots
 
 Step = dict[str, Any]
 
@@ -205,13 +205,4 @@ def by_coefficients(goal: Sign) -> Iterator[Step]:
             form = total(product([c, power_of(atom, k)]) for k, c in parts.items())
             strict = [k for k, c in parts.items() if not observed(context, c) & NIL and not goal.signs & NIL][:1]
             yield combine(form, [(c, side if k in strict else side | NIL) for k, c in parts.items()])
-            return
-
-
-def closed_ends(goal: Sign, name: str) -> Iterator[Step]:
-    """Treat an end of the range on its own."""
-    span = range_of(goal.context, name)
-    for end, is_closed in ((span.low, span.low_closed), (span.high, span.high_closed)):
-        if is_closed:
-            yield split_by_sign(goal.context, gap(variable(name), end), apart=True)
             return

@@ -105,7 +105,9 @@ def on_quarter_turns(context: Context, terms: Iterable[Term], base: Point) -> It
         name = min(node.free)
         turns = ball_at(substitute(node.args[0], base) * 2 / PI, {})
         line = substitute(node.args[0], {other: value for other, value in base.items() if other != name})
-        for k in (1, 2, 3, 4, 0, -1, -2, -3) if turns is not None and abs(turns) < 1e30 else ():
+        if turns is None or not abs(turns) < 1e30:
+            continue
+        for k in (1, 2, 3, 4, 0, -1, -2, -3):
             angle = PI * (turns.mid().floor().fmpq() + k) / 2
             for value in islice(inverses(context, line, name, angle), 1):
                 yield from [base | {name: expanded(context, value)}] if is_plainly_defined(context, value) else ()

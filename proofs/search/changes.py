@@ -46,9 +46,10 @@ def _may_separate(context: Context, term: Term, argument: Term, name: str) -> bo
     if solution is None:
         return False
     moved = substitute(term, {name: solution})
-    points = [{**point, "#": ball_at(argument, point)} for point in samples(context, term.free | argument.free)[:8]]
+    seen = samples(context, term.free | argument.free)[:8]
+    points = [{**point, "#": value} for point in seen if (value := ball_at(argument, point)) is not None]
     for other in moved.free - {"#"}:
-        for first, second in pairwise(point for point in points if point["#"] is not None):
+        for first, second in pairwise(points):
             corners = [{**a, other: b[other]} for a in (first, second) for b in (first, second)]
             values = [value for corner in corners if (value := ball_at(moved, corner)) is not None]
             if len(values) == 4 and not (values[0] * values[3] - values[1] * values[2]).contains(0):
@@ -205,6 +206,6 @@ def _in_atoms(context: Context, form: Term, names: dict[Term, Term]) -> Term:
 def denials(context: Context) -> Iterator[tuple[Fact, Step]]:
     """To show that a context has no point: the opposite of one fact, as a lemma from the others."""
     facts = [fact for fact in context.facts if not fact[0].ops & OVER_DATA]
-    for term, signs in sorted(facts[::-1], key=lambda fact: (fact[1] != NIL, is_linear(fact[0]))):
+    for term, signs in sorted(facts, key=lambda fact: (fact[1] != NIL, is_linear(fact[0]), -facts.index(fact))):
         others = context_of(tuple(fact for fact in facts if fact != (term, signs)))
         yield (term, ANY & ~signs), instance(term, related(others, term.free)[1], {})

@@ -83,7 +83,8 @@ def _no_pole(z):
 def _quantile(p):
     if min(p, 1 - p) < 1e-40:
         raise Unsure
-    return mp.sqrt(2) * mp.erfinv(2 * p - 1)
+    with mp.extraprec(160):
+        return mp.sqrt(2) * mp.erfinv(2 * p - 1)
 
 
 _FUNCTIONS = {"phi": mp.npdf, "Phi": mp.ncdf, "Phiinv": _quantile, "abs": abs}

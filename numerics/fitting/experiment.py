@@ -23,6 +23,7 @@ from numerics.primitives import Values
 from numerics.replicates import Moments
 
 _VALUES_A_CHUNK = 250_000
+_FEW_TIMES = 12  # Up to so many censoring times are evaluated once for each replicate, not once for each row.
 _NUDGE = 0.02  # In standard errors: well above the error of a fit, and well within the range where EM is linear.
 
 
@@ -60,7 +61,8 @@ class Experiment:
         law, point, scheme = population.law, population.point, population.scheme
         if np.ndim(scheme.censor_right):
             scheme = replace(scheme, censor_right=np.resize(scheme.censor_right, size))
-        self.scheme = scheme
+        self.scheme, times = scheme, np.unique(scheme.censor_right)
+        self._few_times = times if len(times) <= _FEW_TIMES else []
         self._expected = Expectations(law, point, scheme)
         tangents = Surface(population.constraints, point, np.ones(law.size), law.family.bounded).tangents(point)
         information = size * tangents.T @ self._expected.information @ tangents
@@ -92,11 +94,13 @@ class Experiment:
             groups.append(_censored(entry, scheme.censor_left, shared_row((unseen - counts).astype(float))))
         if scheme.is_truncated:
             groups.append(_censored(entry, limit, shared_row(np.full(len(draws), -float(self.size)))))
-        if not np.ndim(times) and times < np.inf:
-            groups.append(_censored(times, limit, shared_row(counts.astype(float))))
+        for time in self._few_times:
+            at_time = np.count_nonzero(above[:, times == time], axis=1) if np.ndim(times) else counts
+            if at_time.any():
+                groups.append(_censored(time, limit, shared_row(at_time.astype(float))))
         exact = Group("latent", draws.compress(~hidden.ravel()), replicated_rows(self.size - unseen))
         rest = log_likelihood(law, [exact, *groups])
-        if not np.ndim(times):
+        if len(self._few_times):
             return rest, lambda: rest(self.population.point)
 
         def with_times(values: Values, rows: Rows) -> Objective:

@@ -111,7 +111,7 @@ class Family:
         """
         lines = [var(coordinate) for coordinate in self.coordinates]
         parts = {part[0]: part[-1] for part in subtrees(about_saddle(log(stabilise(self.density, self._on_lines))))}
-        if "gamma_peak" in parts:
+        if "exp_excess" in parts:
             slopes = [derivative(parts["exp_excess"], coordinate) for coordinate in self.coordinates]
             scales = [k for k, line in enumerate(lines) if line not in subtrees(parts["gamma_peak"])]
             if len(scales) == 1 and all(slope[0] == "num" and slope != ZERO for slope in slopes):

@@ -35,11 +35,12 @@ def qq_points(problem: Problem, point: Point) -> tuple[Values, Values]:
 def draw_qq(path: Place, problem: Problem, point: Point, name: str) -> None:
     fitted, seen = qq_points(problem, point)
     both = np.append(fitted, seen)
+    if len(seen) < 2:  # One point gives the axes no scale.
+        both = np.append(both, problem.law.to_x(quantiles(problem.law, point, np.array([-1.0, 1.0]))))
     with figure(Path(path)) as (panel,):
-        if len(both):
-            panel.plot(*[[both.min(), both.max()]] * 2, **GUIDE)
-            if both.max() > 1000 * both.min() > 0:
-                panel.set(xscale="log", yscale="log")
+        panel.plot(*[[both.min(), both.max()]] * 2, **GUIDE)
+        if both.max() > 1000 * both.min() > 0:
+            panel.set(xscale="log", yscale="log")
         panel.plot(fitted, seen, "o")
         panel.set_xlabel(f"quantile of the fitted {name}", parse_math=False)
         panel.set_ylabel("quantile of the data")

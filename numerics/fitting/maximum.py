@@ -96,7 +96,8 @@ class Problem:
         """Climb from `start`, under `more` constraints too. Raises `Infeasible` if they cannot be met."""
         if not (self.constraints or more):
             summit = self._climb(self.objective, self.scored, start, self.law.family.bounded)
-            return Peak(summit.point, summit.jet[0], _covariance(summit), summit.path)
+            blocked = _is_blocked(summit, self.law.family.bounded)
+            return Peak(summit.point, summit.jet[0], _covariance(summit), summit.path, blocked)
         path: list[tuple[Point, Values]] = []
         surface = self.surface(start, more)
         for _ in range(_CHARTS):  # Far from where they were chosen, the free coordinates may cease to serve.
@@ -107,7 +108,7 @@ class Problem:
             if summit.confirmed:
                 tangents = surface.tangents(point)
                 return Peak(point, summit.jet[0], tangents @ _covariance(summit) @ tangents.T, path)
-            blocked = not still_to_gain(summit.jet, surface.bounded) < 1e-4
+            blocked = _is_blocked(summit, surface.bounded)
             free, surface = surface.free, self.surface(point, more)
             if surface.free == free:
                 break
@@ -188,7 +189,13 @@ class Problem:
         )
         if ends and (cause or self._distinctions() >= law.size):
             return f"{cause}the likelihood keeps rising as {' and '.join(ends)}".replace("inf", "infinity")
+        if peak.blocked and not cause and self._distinctions() >= law.size:
+            raise FloatingPointError
         return f"{cause}the likelihood is flat at its top, so the data do not determine every parameter"
+
+
+def _is_blocked(summit: Summit, bounded: Sequence[bool]) -> bool:
+    return not (summit.confirmed or still_to_gain(summit.jet, bounded) < 1e-4)
 
 
 def _covariance(summit: Summit) -> Values:

@@ -34,7 +34,8 @@ class Profile:
         (error,) = standard_errors(gradient[:, None], peak.covariance)
         self._top = _Stop(np.array(peak.point), float(value), 0.0)
         self._is_constant = not error > 1e-14 * abs(value)
-        self._one_error = peak.covariance @ (gradient / error)
+        self._slopes = gradient / error
+        self._one_error = peak.covariance @ self._slopes
 
     def _value(self, point: Values) -> float:
         return float(self._quantity.jet(list(point))[0])
@@ -51,21 +52,29 @@ class Profile:
         return _Stop(np.array(peak.point), self._value(np.array(point)), float(depth))
 
     def _walk(self, last: _Stop, side: int, pace: float) -> Iterator[_Stop]:
-        """Ever further points of one side, each about `pace` deeper, until the profile levels off."""
-        stride, failures = side * pace * self._one_error, 0
+        """Ever further points of one side, each about `pace` deeper, until the profile levels off.
+
+        If floating point gives out while the profile is still falling briskly, the last point has no depth.
+        """
+        stride, failures, is_level, is_full = side * pace * self._one_error, 0, False, True
         for _ in range(_MAX_STRIDES):
             near = last.point + stride
             has_turned = side * unpack(self._quantity.jet(list(near)))[1] @ stride < 0
             stop = last if has_turned else self._stop(near)
             rise = stop.depth - last.depth
             if has_turned or not (rise < 2 * pace and side * (stop.value - last.value) >= 0):
-                stride, failures = stride / 3, failures + 1
+                if is_level and np.isnan(stop.depth):
+                    return
+                stride, failures, is_full = stride / 3, failures + 1, False
                 if failures > _MAX_FAILURES:
+                    if np.isnan(stop.depth) and abs(self._slopes @ (last.point - self._top.point)) < 2 * last.depth + 1:
+                        yield stop
                     return
                 continue
             yield stop
             if abs(rise) < 1e-7 * stop.depth:
                 return
+            is_level, is_full = is_full and abs(rise) < 1e-3 * stop.depth, True
             last, stride = stop, (stop.point - last.point) * (pace / rise if rise > pace / 2 else 2)
 
     def _limit(self, side: int, stops: list[_Stop]) -> float:
@@ -97,6 +106,8 @@ class Profile:
         stops = [self._top]
         for _ in range(_MAX_RIDGES):
             for stop in self._walk(stops[-1], side, depth / 1.9):
+                if np.isnan(stop.depth):
+                    return np.nan
                 if stop.depth >= depth:
                     break
                 stops.append(stop)
@@ -125,5 +136,5 @@ class Profile:
                 stops.append(stop)
                 if stop.depth >= depth:
                     break
-        values, depths = np.array(sorted(stop[1:] for stop in stops)).T
+        values, depths = np.array(sorted(stop[1:] for stop in stops if stop.depth >= 0)).T
         return values, depths**2

@@ -14,10 +14,11 @@ from numerics.primitives import Values
 
 _TOLERANCE = 1e-10
 _NEGLIGIBLE = 1e-24
+_OVERFLOWING_SHARE = 1e-12
 _MAX_PANELS = 800  # For each interval. Only rounding noise in the density, which never resolves, takes so many.
 _FIRST_EDGES = np.array([-1e300, -1e30, -1e6, -700, -32, -8, -2, 0, 2, 8, 32, 700, 1e6, 1e30, 1e300])
 _CUTS = np.linspace(0, 1, 5)
-_THIN = 1e-5
+THIN = 1e-4
 _DIRECT_TERMS = 256
 _SMOOTH = 16  # Where a panel this wide resolves the masses, their sum is their integral.
 _ROWS_AT_ONCE = 2000
@@ -141,16 +142,20 @@ def _summation_nodes(law: Law, point: Point, lower: Values, upper: Values, split
     return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
+def widths_in_y(law: Law, lower: Values, upper: Values) -> Values:
+    """For a support with an end, to full precision however thin the intervals are."""
+    return np.log1p((upper - lower) / (lower - law.lower)) + np.log1p((upper - lower) / (law.upper - upper))
+
+
 def nodes(law: Law, point: Point, lower: Values, upper: Values) -> Nodes:
     """A rule for expectations over each (lower, upper]. A coordinate may be an array, one value an interval."""
     rule = _summation_nodes if law.family.discrete else _integration_nodes
     start, end = law.to_y(np.maximum(lower, law.lower)), law.to_y(np.minimum(upper, law.upper))
     stretch = np.ones(len(lower))
-    if not law.family.y_is_x and (thin := (lower < upper) & (end - start < _THIN)).any():
+    if not law.family.y_is_x and (thin := (lower < upper) & (end - start < THIN)).any():
         # Rounding its ends to y spoils a thin interval's width, so that comes from x.
         end[thin] = np.maximum(end, np.nextafter(start, np.inf))[thin]
-        middle = (lower + upper) / 2
-        stretch[thin] = ((upper - lower) * (1 / (middle - law.lower) + 1 / (law.upper - middle)) / (end - start))[thin]
+        stretch[thin] = (widths_in_y(law, lower, upper) / (end - start))[thin]
     row, y, weight = rule(law, point, start, end)
     log_mass = law.log_density(at_rows(point, row), y) + np.log(weight * stretch[row])
     kept = log_mass - _log_totals(row, log_mass, len(lower))[row] > np.log(_NEGLIGIBLE)
@@ -179,6 +184,8 @@ def merged_jets(row: Values, log_mass: Values, jets: Jet, rows: int) -> Jet:
         sums = [np.bincount(row, share * entry, rows) for entry in values.reshape(-1, len(row))]
         return np.reshape(sums, (*values.shape[:-1], rows))
 
+    if not np.isfinite(jets.sum()):  # Far out in a heavy tail the derivatives overflow where there is next to no mass.
+        jets = np.where(share < _OVERFLOWING_SHARE, np.nan_to_num(jets, posinf=0, neginf=0), jets)
     _, scores, hessians = unpack(jets)
     score = mean(scores)
     deviations = scores - score[:, row]

@@ -4,7 +4,7 @@ import numpy as np
 
 from numerics.fitting.family import Law
 from numerics.fitting.jets import Jet, Point, jet_size, log_sum
-from numerics.fitting.quadrature import at_rows, integrated_jets
+from numerics.fitting.quadrature import THIN, at_rows, integrated_jets, widths_in_y
 from numerics.primitives import Values
 
 # An interval with less than this share of its tail would lose five digits or more to a subtraction.
@@ -30,9 +30,12 @@ def interval_jets(law: Law, point: Point, lower: Values, upper: Values) -> Jet:
     whole = np.where(in_upper_tail, above, below)
     jets = log_sum(whole, np.where(in_upper_tail, tail("above", upper), tail("below", lower)), subtract=True)
     if law.family.cancelling:
-        (narrow,) = (~(jets[0] > np.log(_NARROW))).nonzero()
+        is_narrow = ~(jets[0] > np.log(_NARROW))
     else:
-        (narrow,) = (~(jets[0] - whole[0] > np.log(_NARROW)) & np.isfinite(whole[0])).nonzero()
+        is_narrow = ~(jets[0] - whole[0] > np.log(_NARROW)) & np.isfinite(whole[0])
+    if not law.family.y_is_x:
+        is_narrow |= widths_in_y(law, lower, upper) < THIN
+    (narrow,) = is_narrow.nonzero()
     if narrow.size:
         jets[:, narrow] = integrated_jets(law, at_rows(point, narrow), lower[narrow], upper[narrow])
     return jets

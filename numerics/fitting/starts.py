@@ -1,7 +1,7 @@
 """Starting points for any family, from the centre and spread of the data alone.
 
 A coordinate of a usual family is near one of a few simple functions of that centre and spread. Every
-combination of these is tried at once on three typical values, and the likeliest is the start.
+combination of these is tried at once on four typical values, and the likeliest is the start.
 """
 
 import math
@@ -18,8 +18,10 @@ from numerics.fitting.sample import Sample
 from numerics.primitives import Values
 
 _MAX_COMBINATIONS = 30_000
-_TYPICAL = np.array([[-(1.5**0.5)], [0], [1.5**0.5]])  # These have mean 0 and variance 1.
+# These have mean 0 and variance 1. None is a guess for a location, or a spike on it would be the likeliest.
+_TYPICAL = np.array([[-3], [-1], [1], [3]]) / 5**0.5
 _PROBES = (-7.0, 0.01), (0.4, 0.7), (11.0, 0.1), (-5.3, 3.0), (2.0, 1.5)
+_PLAUSIBLE = 10
 _GUESSES = 16
 _LOGARITHMS = 13  # The first guesses suit a logarithm; the rest, only a coordinate without bounds.
 
@@ -32,15 +34,21 @@ def _combinations(bounded: tuple[bool, ...]) -> Values:
     return np.random.default_rng(0).integers(choices, size=(_MAX_COMBINATIONS, len(choices))).T
 
 
-def _likeliest(law: Law, centre: float, spread: float, typical: Values, how_many: int = 1) -> list[Point]:
+def _likeliest(law: Law, centre: float, spread: float, typical: Values, several: bool = False) -> list[Point]:
     width = math.log(spread)
     size = math.log(abs(centre) or 1) if law.family.y_is_x else centre
     guesses = [0, width, -width, 2 * width, -2 * width, size, -size, 2 * size, -2 * size]
     guesses += [size + 2 * width, size - 2 * width, -size - 2 * width, -centre / spread]
     guesses += [centre, centre - spread, centre + spread]
-    points = law.family.unshear @ np.array(guesses).take(_combinations(tuple(law.family.bounded)))
+    choices = _combinations(tuple(law.family.bounded))
+    points = law.family.unshear @ np.array(guesses).take(choices)
     scores = law.log_density(points, typical).sum(axis=0)
-    best = [scores.argmax()] if how_many == 1 else np.unique(-scores, return_index=True)[1][:how_many]
+    best = [scores.argmax()]
+    if several:
+        best += list(np.unique(-scores, return_index=True)[1][1 : law.size])
+        # The typical values favour a shape so extreme that the likelihood is flat in it, so try each shape at 1 too.
+        neutral = [np.where(row == 0, scores, -np.inf).argmax() for row in choices[law.family.bounded]]
+        best += [place for place in neutral if scores[place] > scores[best[0]] - _PLAUSIBLE]
     return [list(points[:, place]) for place in best]
 
 
@@ -56,7 +64,7 @@ def _location_scale_rule(law: Law) -> Values | None:
     tops = []
     for centre, spread in _PROBES:
         typical = centre + spread * _TYPICAL
-        objective = log_likelihood(law, [Group("exact", law.to_x(typical[:, 0]), weighted_rows(np.ones(3)))])
+        objective = log_likelihood(law, [Group("exact", law.to_x(typical[:, 0]), weighted_rows(np.ones(len(typical))))])
         summit = climb(objective, _likeliest(law, centre, spread, typical)[0], law.family.bounded, steps=12)
         if not summit.confirmed:
             return None
@@ -93,11 +101,11 @@ def starts(law: Law, sample: Sample, widely: bool, lean: float) -> Iterator[Poin
     if not 0 < spread < math.inf:
         spread = (abs(centre) or 1.0) if law.family.y_is_x else 1.0
 
-    def near(centre: float, spread: float, how_many: int = 1) -> list[Point]:
+    def near(centre: float, spread: float, several: bool = False) -> list[Point]:
         typical = centre + spread * _TYPICAL
         if law.family.discrete:
             typical = typical.clip(max(y.min(), law.lower + 1), law.upper)
-        return _likeliest(law, centre, spread, typical, how_many)
+        return _likeliest(law, centre, spread, typical, several)
 
     if not widely and (rule := _location_scale_rule(law)) is not None:
         # Censored values lie further out than their landmarks.
@@ -107,7 +115,7 @@ def starts(law: Law, sample: Sample, widely: bool, lean: float) -> Iterator[Poin
     yield from near(centre, max(np.ptp(y), spread))
     deciles = np.quantile(y, np.linspace(0.1, 0.9, 9), weights=weights, method="inverted_cdf")
     core = (deciles[6] - deciles[2]) or spread
-    yield from near(deciles[4], core, how_many=law.size if widely else 1)
+    yield from near(deciles[4], core, several=widely)
     if widely:
         for move in 2.5 * law.family.unshear.T[law.family.bounded]:
             yield from (list(best - move), list(best + move))

@@ -141,5 +141,5 @@ def _require_computable(problem: Problem, error: ArithmeticError) -> None:
         ) from None
     if isinstance(error, FloatingPointError):
         raise InputError(
-            "the likelihood is 0 or undefined wherever it was tried; check the data, or give a start"
+            "the likelihood is 0, undefined or overflows where it was tried; check the data, or give a start"
         ) from None

@@ -109,7 +109,9 @@ def by_factors(goal: Sign, first: tuple[Term, ...] = ()) -> Iterator[Step]:
     form = factored(goal.context, goal.term, first)
     parts = factor_signs(goal, form)
     if parts is not None and (first or not parts or not form.is_irreducible):
-        yield combine(form.term, parts)
+        below = [(p, signs & NONZERO) for p, signs in parts if (p, -1) in form.factors and signs != NONZERO]
+        # A denominator's sign goes first, or it would be proved again to show that it is not 0.
+        yield cases(*below[0]) if below and not goal.context.shows(below[0][0], NONZERO) else combine(form.term, parts)
 
 
 def factor_signs(goal: Sign, form: Factored) -> list[Fact] | None:
@@ -159,7 +161,7 @@ def by_summands(goal: Sign) -> Iterator[Step]:
 def conjugates(goal: Sign) -> Iterator[Step]:
     """For a + b*sqrt(r): if the two parts differ in sign, compare their squares."""
     context = goal.context
-    for atom, view in polynomial_views(context, goal.term).items():
+    for atom, view in sorted(polynomial_views(context, goal.term).items(), key=lambda pair: "sqrt" in pair[1][0].ops):
         if atom.op != "sqrt" or len(view) != 2 or view[0] is ZERO:
             continue
         a, b = view

@@ -119,7 +119,7 @@ def generalisations(goal: Sign) -> Iterator[Step]:
     """Drop facts that tie the term to other variables, or that are as hard as the goal."""
     context, term = goal.context, goal.term
     names, facts = related(context, term.free)
-    is_idle = any(fact.size > 25 or (len(term.free) == 1 and not is_linear(fact)) for fact, _ in facts)
+    is_idle = any(fact.size > 25 or (len(term.free) == 1 and "abs" in fact.ops) for fact, _ in facts)
     # No sample shows that a term is never 0, unless it has one sign.
     signs = strict_sign(context, term) if goal.signs == NONZERO else goal.signs
     if (names != term.free or is_idle) and signs & NONZERO and not term.ops & OVER_DATA:

@@ -33,7 +33,7 @@ from proofs.kernel.terms import (
     total,
     variable,
 )
-from proofs.search.algebraic import Step, at_roots, combine, split_by_sign
+from proofs.search.algebraic import Step, at_roots, cases, combine, split_by_sign
 from proofs.search.forms import expanded, factored, is_root, is_zero, polynomial_views, power_of, tidy
 from proofs.search.sampling import changes_sign, may_be_undefined, observed, strict_sign
 from proofs.search.solving import Range, range_of
@@ -115,6 +115,8 @@ def differentiations(prover: Prover, goal: Sign, is_polynomial: bool) -> Iterato
             inner = Sign(context, function, times(sign, goal.signs))
             if (distance := _vanishing_end(context, divisor, name)) is not None:
                 yield split_by_sign(context, distance, apart=True)
+            elif not context.shows(divisor, NONZERO):
+                yield cases(divisor, sign)
             elif next(monotone_steps(prover, inner, name), None):
                 prover.to_differentiate[function] = name
                 yield combine(divisor * function, [(divisor, sign), (function, inner.signs)])

@@ -26,7 +26,7 @@ def _sides(form: Term) -> Step | None:
     return None if left is ZERO or right is ZERO else step
 
 
-def _are_positive(goal: Sign, step: Step) -> bool:
+def _are_nonnegative(goal: Sign, step: Step) -> bool:
     return strict_sign(goal.context, step["left"]) == strict_sign(goal.context, step["right"]) == POSITIVE
 
 
@@ -70,7 +70,7 @@ def other_functions(goal: Sign, form: Term) -> Iterator[Step]:
         yield step | {"function": parse_end("tan(z)"), "low": -PI / 2, "high": PI / 2}
     elif goal.signs == NIL and "log" in form.ops and all("log" in term.ops for term in form.args if term.free):
         yield step | {"function": parse_end("exp(z)"), "low": -INFINITY}
-    elif "sqrt" in form.ops and (goal.signs == NIL or len(nodes(form, "sqrt")) > 1) and _are_positive(goal, step):
+    elif "sqrt" in form.ops and (goal.signs == NIL or len(nodes(form, "sqrt")) > 1) and _are_nonnegative(goal, step):
         yield step | {"function": parse_end("z^2")}
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple, TypeVar
 
 from flint import fmpq
@@ -22,6 +24,10 @@ class Work:
     """The total size of the terms put in normal form: a measure of effort that is the same on every machine."""
 
     done = 0
+
+
+class _RelatedDensities(Exception):
+    """phi(x + h) and phi(x - h) have a common factor that shows only when they are written with exp."""
 
 
 class Factored(NamedTuple):
@@ -47,20 +53,22 @@ def readable(context: Context, term: Term, work: Callable[[Field, Value], _T], f
 
     The terms of `first` are converted before it, which decides whether Phi(x) or Phi(-x) is the atom.
     """
-    opaque = set() if term.ops & {"exp", "erf", "erfc", "sinh", "cosh", "tanh"} else {"phi"}
     seeds = tuple(first)
-    densities = [node.args[0] for node in subterms(term) if node.op == "phi"] if opaque else []
-    if not all(is_zero(context, z * z - densities[0] * densities[0]) for z in densities[1:]):
-        opaque = set()
-    if len(term.ops & {"erf", "erfc", "Phi"}) == 1 and not seeds:
-        opaque |= {"erf", "erfc"}
+    opaque = {"erf", "erfc"} if len(term.ops & {"erf", "erfc", "Phi"}) == 1 and not seeds else set()
 
     def run(field: Field) -> _T:
         for seed in seeds:
             field.of(seed)
-        return work(field, field.of(term))
+        value = field.of(term)
+        densities = [atom.term.free for atom in field.atoms_of(value) if atom.op == "phi"]
+        if any(one & other for one, other in combinations(densities, 2)):
+            raise _RelatedDensities
+        return work(field, value)
 
     Work.done += term.size
+    with suppress(_RelatedDensities):
+        if not term.ops & {"exp", "erf", "erfc", "sinh", "cosh", "tanh"}:
+            return in_field(context, run, frozenset({"phi", *opaque}))
     return in_field(context, run, frozenset(opaque))
 
 

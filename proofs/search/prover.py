@@ -179,8 +179,10 @@ class Prover:
 
     def _generalisation(self, goal: Sign) -> Step | None:
         """A step that loses nothing, so far as can be seen: the goal without an absolute value or idle facts."""
+        # A fact that a split into cases has just added is not idle.
+        is_case = any(isinstance(outer, Sign) and outer.term is goal.term for outer in self.open_goals[-2:-1])
         try:
-            return next(chain(algebraic.absolute_values(goal), changes.generalisations(goal)), None)
+            return next(chain(algebraic.absolute_values(goal), () if is_case else changes.generalisations(goal)), None)
         except Rejected:
             return None
 

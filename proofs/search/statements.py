@@ -61,11 +61,9 @@ def _evaluations(prover: Prover, goal: Holds, node: Term) -> Iterator[Step]:
     context = goal.context
     try:
         require(node not in prover.pieces, "the integral is a piece of one with no closed form")
-        if node in goal.terms and any(map(is_infinite, goal.terms)) and not first_unevaluated(node.args[0]):
-            prover.evaluator.value(context, node)
-            yield from ({"rule": "infinite_limit", "order": order} for order in LIMIT_ORDERS)
-        else:
-            yield prover.evaluator.step(context, node)
+        step = prover.evaluator.step(context, node)
+        is_unbounded = step["by"] == "limit" and node in goal.terms and any(map(is_infinite, goal.terms))
+        yield {"rule": "infinite_limit", "order": step["order"]} if is_unbounded else step
     except NeedSign as need:
         if context.signs(need.term) & (context.signs(need.term) - 1) and need.term.free <= node.free:
             yield _cases_for(context, need.term)

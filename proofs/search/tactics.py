@@ -147,8 +147,15 @@ def _for_polynomial(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
     atoms = polynomial_views(context, term)
     is_algebraic = all(atom.op in ("var", "sum") or is_root(atom) for atom in atoms)
     yield from algebraic.by_coefficients(goal)
-    yield from changes.radicals(goal) if len(term.free) > 1 or is_algebraic else ()
-    yield from algebraic.conjugates(goal) if is_algebraic else ()
+    # One conjugate removes a product of roots. For a sum of them, squaring both sides needs fewer cases.
+    has_one_root = any(atom.op == "sqrt" and "sqrt" not in view[0].ops for atom, view in atoms.items())
+    is_simple = all(atom.args[0].op == "var" for atom in atoms if is_root(atom))
+    yield from changes.radicals(goal) if is_simple and (len(term.free) > 1 or is_algebraic) else ()
+    if is_algebraic and has_one_root:
+        yield from algebraic.conjugates(goal)
+    elif is_algebraic and depth > 0:
+        yield from comparing.other_functions(goal, term)
+    yield from changes.radicals(goal) if not is_simple and len(term.free) > 1 and not is_algebraic else ()
     yield from algebraic.squares(goal)
     yield from changes.sums_as_variables(goal)
     yield from data.over_data(goal) if term.ops & OVER_DATA else ()
@@ -159,4 +166,5 @@ def _for_polynomial(prover: Prover, goal: Sign, depth: int) -> Iterator[Step]:
         yield from classical.chords(goal)
         yield from classical.differentiations(prover, goal, is_polynomial=True)
         yield from comparing.steps(goal, expanded(context, term))
-        yield from algebraic.conjugates(goal) if any(a.op == "sqrt" and a.ops & {"exp", "log"} for a in atoms) else ()
+        has_hard_root = any(atom.op == "sqrt" and atom.ops & {"exp", "log"} for atom in atoms)
+        yield from algebraic.conjugates(goal) if has_hard_root or (is_algebraic and not has_one_root) else ()

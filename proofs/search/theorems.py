@@ -10,7 +10,7 @@ from proofs.kernel.derivatives import derivative, differentiated
 from proofs.kernel.goals import Theorem
 from proofs.kernel.rules.integrals import over
 from proofs.kernel.signs import NEGATIVE, POSITIVE
-from proofs.kernel.terms import ONE, ZERO, Term, apply, is_infinite, number, plug, product
+from proofs.kernel.terms import ONE, OVER_DATA, ZERO, Term, apply, is_infinite, number, plug, product
 from proofs.search.algebraic import Step
 from proofs.search.forms import Factored, factored, polynomial_views, tidy
 from proofs.search.sampling import observed, strict_sign
@@ -29,7 +29,7 @@ def steps(prover: Prover, goal: Theorem) -> Iterator[Step]:
     for rising in (False, True) if goal.name == "unique_root" else (False,):
         crossing = {"unique_root": -f if rising else f, "unique_maximum": derivative(f, x.value)}.get(goal.name, f - x)
         for factor in _factors(inside, crossing, x):
-            core = crossing if factor is ONE else tidy(inside, crossing / factor)
+            core = crossing if factor is ONE and not crossing.ops & OVER_DATA else tidy(inside, crossing / factor)
             if strict_sign(inside, derivative(core, x.value)) != NEGATIVE:
                 continue
             positive = _somewhere(prover, context, core, (x, low, high), POSITIVE)

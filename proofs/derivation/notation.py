@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 from proofs.kernel.claims import Claim, Relation
-from proofs.kernel.terms import OVER_DATA, Term, reindex, subterms, variable
-from proofs.syntax.definitions import INDICES, Definiendum, Definition, Expansion, define, split_index
+from proofs.kernel.terms import Term, reindex, variable
+from proofs.syntax.definitions import INDICES, Definiendum, Definition, Expansion, define, split_index, variables
 
 
 @dataclass(frozen=True)
@@ -73,23 +72,6 @@ class Notation:
                     used |= own
         ordered = sorted(bearing, key=lambda chain: (bearing[chain], str(chain)))
         return replace(claim, conditions=(*claim.conditions, *ordered))
-
-
-def variables(terms: Iterable[Term]) -> set[str]:
-    """The free names, and the data under sums."""
-    return set[str]().union(*map(_variables, terms))
-
-
-def sample_sizes(terms: Iterable[Term]) -> set[str]:
-    """The names that sums and products run up to."""
-    sums = (node for term in terms if term.ops & OVER_DATA for node in subterms(term) if node.op in OVER_DATA)
-    return {node.args[3].value for node in sums if node.args[3].op == "var"}
-
-
-@lru_cache(maxsize=8192)
-def _variables(term: Term) -> frozenset[str]:
-    sums = (node for node in subterms(term) if node.op in OVER_DATA)
-    return term.free.union(*(node.bound - {node.args[1].value} for node in sums))
 
 
 def _stem(name: str) -> str:

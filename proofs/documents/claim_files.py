@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from proofs.derivation.notation import variables
 from proofs.documents.scope import Scope
 from proofs.documents.sources import read_text
 from proofs.documents.steps import Question, Step
 from proofs.kernel.errors import InputError
 from proofs.kernel.parser import parse_claim
+from proofs.syntax.definitions import variables
 from proofs.syntax.latex.tokens import numbered
 
 # `let > 0` is a claim about a variable called let.

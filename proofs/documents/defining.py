@@ -6,12 +6,11 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from proofs.derivation.notation import variables
 from proofs.documents.interpreting import Interpreter
 from proofs.documents.scope import Scope
 from proofs.kernel.errors import InputError
 from proofs.kernel.terms import Term
-from proofs.syntax.definitions import Definiendum, Unreadable
+from proofs.syntax.definitions import Definiendum, Unreadable, variables
 from proofs.syntax.latex.displays import Chain, Passage
 from proofs.syntax.latex.statements import read_definiendum
 from proofs.syntax.latex.tokens import Tokens, outermost, spelled
@@ -25,7 +24,7 @@ class Definer:
 
     def __init__(self, scope: Scope, is_marked: bool) -> None:
         self.scope, self.is_marked = scope, is_marked
-        self.defined: set[str] = set()
+        self.defined: set[tuple[str, str]] = set()
 
     def defining_signs(self, chain: Chain) -> list[int]:
         left, signs = chain.sides[0], list(map(str, chain.signs))
@@ -68,11 +67,11 @@ class Definer:
             raise Unreadable("there is nothing to define")
         body, doubt = self.first_readable(equals)
         left = self.definiendum(tokens, body)
-        if left.name in self.defined or not {"pi", "e"}.isdisjoint(left.parameters):
+        is_piecewise = (left.name, left.through) in self.defined
+        if is_piecewise or not {"pi", "e"}.isdisjoint(left.parameters):
             self.scope.define(left, None)
-            is_piecewise = left.name in self.defined
             raise Unreadable("a definition by cases is not read" if is_piecewise else "`assume` its argument's range")
-        self.defined.add(left.name)
+        self.defined.add((left.name, left.through))
         self.scope.define(left, body, doubt)
         if doubt and not body and len(equals) == 1:
             raise doubt

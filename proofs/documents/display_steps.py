@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from proofs.derivation.notation import sample_sizes, variables
 from proofs.documents.defining import Definer
 from proofs.documents.interpreting import Interpreter, doubts_about
 from proofs.documents.moments import has_moments
@@ -15,7 +14,7 @@ from proofs.documents.steps import Advice, Found, Omission, Question, Setting, S
 from proofs.kernel.claims import Claim, Relation, relation
 from proofs.kernel.errors import InputError
 from proofs.kernel.terms import ONE, TWO, Term, substitute, variable
-from proofs.syntax.definitions import Definiendum, Unreadable, with_primes
+from proofs.syntax.definitions import Definiendum, Unreadable, sample_sizes, variables, with_primes
 from proofs.syntax.latex.displays import Chain, Passage
 from proofs.syntax.latex.grammar import Context
 from proofs.syntax.latex.statements import OPERATOR_OF, read_conditions, read_relation
@@ -133,9 +132,12 @@ class _PassageReader:
     def question(self, draft: Step, written: Claim, interpreter: Interpreter) -> Question:
         notation = self.scope.notation.assuming(self.conditions)
         interpreter.expand.integrated = self.integrated
-        claim = notation.conditioned(written.map(interpreter.write_out))
+        claim, moments = written.map(interpreter.write_out), interpreter.moments
+        laws = {name: law for name in sorted(variables(claim.terms)) if (law := moments.law_of(name))}
+        ranges = [chain for name, law in laws.items() for chain in law.range_of(name)]
+        claim = notation.conditioned(replace(claim, conditions=(*claim.conditions, *ranges, *moments.conditions)))
         names, summed_to = variables(claim.all_terms), sample_sizes(claim.terms)
-        self.scope.sizes |= summed_to
+        self.scope.sizes |= summed_to | sample_sizes(moments.sums)
         sizes = names & self.scope.sizes - summed_to
         counting = [relation(variable(name), ">=", ONE) for name in sorted(sizes)]
         for fewer, more in sorted(self.scope.symbols.ordered_sizes):
@@ -149,7 +151,8 @@ class _PassageReader:
             draft = replace(draft, reason=self.passage.doubt or self.scope.doubt_about(names))
         self.hints.in_use |= names - self.hints.lines.keys()
         repair = self.hints.repair(written, claim, notation, self.place)
-        return Question(draft, claim, Setting(self.place, self.hints.has_directives, frozenset(sizes), repair))
+        counts = sizes | names & self.scope.symbols.counts | {name for name, law in laws.items() if law.family.counts}
+        return Question(draft, claim, Setting(self.place, self.hints.has_directives, frozenset(counts), repair))
 
     def doubts_from_conditions(self, names: set[str]) -> Iterator[Unreadable]:
         for tokens in self.unread_conditions:

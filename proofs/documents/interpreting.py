@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from proofs.derivation.notation import sample_sizes, variables
 from proofs.documents.moments import Moments, has_moments
 from proofs.documents.scope import Scope
+from proofs.documents.tacit import is_count
 from proofs.kernel.claims import Claim
 from proofs.kernel.errors import InputError
 from proofs.kernel.terms import ONE, OVER_DATA, PI, Term, subterms, variable
-from proofs.syntax.definitions import Expansion, Unreadable, split_index
+from proofs.syntax.definitions import AT, Expansion, Unreadable, sample_sizes, split_index, variables
 from proofs.syntax.latex.grammar import Context
 from proofs.syntax.latex.statements import read_side
 from proofs.syntax.latex.tokens import Tokens
@@ -23,7 +23,7 @@ class Interpreter:
     def __init__(self, scope: Scope) -> None:
         self.scope, self.context = scope, Context(scope.symbols)
         self.expand = Expansion(scope.notation.definitions)
-        self.moments = Moments(scope.laws, scope.symbols.variables)
+        self.moments = Moments(scope.laws, scope.symbols.law_parameters, scope.symbols.variables)
 
     def read(self, tokens: Tokens) -> Term:
         """The term in the author's names."""
@@ -33,16 +33,23 @@ class Interpreter:
         meaning = self.moments(self.expand(term))
         # To take the derivative of an undefined name as 0 would prove every likelihood equation.
         for name, over in self.expand.unrelated.items():
-            if name not in self.scope.symbols.variables:
+            if name not in self.scope.symbols.variables and not is_count(name):
                 raise Unreadable(f"nothing says how {name} depends on {over}", name)
         if outside := self.moments.guessed & variables([meaning]):
             raise Unreadable(f"{min(outside)} stands both under an expectation and outside it", "E")
         for call in subterms(term):
-            given = zip(self.scope.symbols.parameters(call.value), call.args, strict=False) if call.op == "call" else ()
-            moved = {name for name, argument in given if argument is not variable(name)} & self.moments.parameters
+            moved = {name for name, value in self.arguments(call) if value is not variable(name)}
+            moved &= self.scope.symbols.law_parameters
             if moved and has_moments(self.expand(call)):
                 self.doubt(f"in {call} it is not clear whether the distribution changes with {min(moved)}")
         return meaning
+
+    def arguments(self, term: Term) -> Iterator[tuple[str, Term]]:
+        """The names that a call gives values to, with the values."""
+        if term.op == "call" and term.value == AT:
+            yield term.args[1].value, term.args[2]
+        elif term.op == "call":
+            yield from zip(self.scope.symbols.parameters(term.value), term.args, strict=False)
 
     def doubt(self, cause: str, name: str = "") -> None:
         self.context.doubts.append(Unreadable(cause, name))

@@ -9,21 +9,21 @@ from math import inf
 from time import monotonic
 
 from proofs.derivation.decide import prove
-from proofs.derivation.notation import sample_sizes, variables
 from proofs.derivation.result import Result
 from proofs.documents.steps import Advice, Question, Setting, Step
 from proofs.documents.tacit import constrained_by, denominator_positive, domain_of, is_count, positive
 from proofs.kernel.claims import Claim, Relation, relation
 from proofs.kernel.errors import ClaimError, InputError
-from proofs.kernel.terms import number, variable
+from proofs.kernel.terms import number, subterms, variable
+from proofs.syntax.definitions import sample_sizes, split_index, variables
 
 _LEAST_SECONDS = 0.05
 # For finding that a suggested condition can be left out.
 _SECONDS_TO_SHORTEN = 0.5
 _WHOLE_NUMBERS = (2, 1, 3, 5, 10, 100)
 _MAX_WHOLE_CHOICES = 36
-# Authors also use these letters for functions of their own, as in phi(0) = 1.
-_LETTER_FUNCTIONS = frozenset({"phi", "Phi", "digamma", "polygamma"})
+# Authors also use these for other functions, as in phi(0) = 1 and log(100) = 2. A decimal may be a rounded one.
+_READ_BY_CONVENTION = frozenset({"phi", "Phi", "gamma", "digamma", "polygamma", "log"})
 _TO_SOLVE = r"if this is an equation to solve, write \overset{!}{=} or add `skip`"
 _NOT_AN_IDENTITY = "not an identity"
 
@@ -80,14 +80,22 @@ class _Appeal:
         outcome = "it is proved" if kept.verdict == "proved" else "no fault is found, but no proof either,"
         return self.excused(result, f"{fault}; {outcome} with {lines}", advice)
 
+    def counts_at(self, result: Result) -> dict[str, str]:
+        """The part of a counterexample that is meant to be whole numbers."""
+        stems, point = {split_index(name)[0] for name in self.setting.counts}, result.counterexample or {}
+        return {name: value for name, value in point.items() if is_count(name) or split_index(name)[0] in stems}
+
+    def is_at_whole_counts(self, result: Result) -> bool:
+        return all(value.lstrip("-").isdigit() for value in self.counts_at(result).values())
+
     def at_whole_counts(self, result: Result) -> Step:
-        point = result.counterexample or {}
-        counts = [name for name in point if is_count(name) or name in self.setting.sizes]
-        if all(point[name].lstrip("-").isdigit() for name in counts):
+        counts = list(self.counts_at(result))
+        if self.is_at_whole_counts(result):
             return self.failed(result)
         for values in islice(product(_WHOLE_NUMBERS, repeat=len(counts)), _MAX_WHOLE_CHOICES):
             fixed = [relation(variable(name), "=", number(value)) for name, value in zip(counts, values, strict=True)]
-            if monotonic() < self.deadline and (found := self.attempt(result.parsed, fixed)) and _is_false(found):
+            found = self.attempt(result.parsed, fixed) if monotonic() < self.deadline else None
+            if found and _is_false(found) and self.is_at_whole_counts(found):
                 return self.failed(found)
         return self.excused(result, f"it is seen to fail only where {counts[0]} is not whole")
 
@@ -102,7 +110,8 @@ class _Appeal:
             return self.excused(result, "a side has no value, unless by some convention")
         if _is_rounded(self.claim, result):
             return self.excused(result, r"the sides agree only to the decimals shown; write \approx")
-        if any(term.ops & _LETTER_FUNCTIONS for term in self.claim.terms):
+        nodes = [node for term in self.claim.terms for node in subterms(term)]
+        if any(node.op in _READ_BY_CONVENTION or (node.op == "num" and "." in node.text) for node in nodes):
             return self.failed(result)
         return _with_verdict(self.step, "refuted", result)
 
@@ -114,6 +123,12 @@ class _Appeal:
         except InputError:
             return None
 
+    def follows(self, chain: Relation, claim: Claim) -> bool:
+        """Whether the claim's own conditions already give this one."""
+        is_covered = variables(chain.terms) - sample_sizes(chain.terms) <= constrained_by(claim.conditions)
+        found = self.attempt(Claim((chain,), claim.conditions), (), _LEAST_SECONDS) if is_covered else None
+        return bool(found and found.verdict == "proved")
+
     def under_tacit_conditions(
         self, claim: Claim, hinted: Sequence[Relation], known: Result | None
     ) -> tuple[Result | None, list[Relation]]:
@@ -124,7 +139,8 @@ class _Appeal:
         added += map(positive, sorted(variables(claim.terms) - constrained - sample_sizes(claim.terms)))
         result = self.attempt(claim, added) if added or known is None else known
         if result is None or result.undefined:
-            domain = [chain for term in claim.terms for chain in domain_of(term)]
+            parts = dict.fromkeys(chain for term in claim.terms for chain in domain_of(term))
+            domain = [chain for chain in parts if not self.follows(chain, claim)]
             for wider in (added + domain, domain, added + list(map(denominator_positive, domain))):
                 wider = list(dict.fromkeys(wider))
                 if domain and (found := self.attempt(claim, wider)) and not found.undefined:

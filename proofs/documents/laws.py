@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from math import comb, factorial, prod
 
 from proofs.kernel.claims import Relation
 from proofs.kernel.parser import parse_conditions, parse_end, parse_term
-from proofs.kernel.terms import ONE, ZERO, Term, fresh_name, product, substitute, variable
+from proofs.kernel.terms import ONE, ZERO, Term, fresh_name, product, reindex, substitute, variable
 from proofs.syntax.definitions import Unreadable
 
 
@@ -43,10 +43,12 @@ class Family:
     moment: Callable[[int], str]
     density: str = ""
     support: tuple[str, str] = ("0", "oo")
+    # What is true of every value x that a count can take.
+    counts: str = ""
 
 
 FAMILIES = {
-    "any": Family("mean, sd", "sd > 0", _first_two),
+    "any": Family("mean, sd", "sd > 0", _first_two, support=("-oo", "oo")),
     "normal": Family("mean, sd", "sd > 0", _normal, "phi((x - mean)/sd)/sd", ("-oo", "oo")),
     "lognormal": Family("mu, sd", "sd > 0", lambda k: f"exp({k}*mu + {k * k}*sd^2/2)", "phi((log(x) - mu)/sd)/(x*sd)"),
     "exponential": Family("rate", "rate > 0", lambda k: f"{factorial(k)}/rate^{k}", "rate*exp(-rate*x)"),
@@ -71,13 +73,19 @@ FAMILIES = {
         "x^(a - 1)*(1 - x)^(b - 1)*gamma(a + b)/(gamma(a)*gamma(b))",
         ("0", "1"),
     ),
-    "bernoulli": Family("p", "0 < p < 1", lambda k: "p"),
+    "bernoulli": Family("p", "0 < p < 1", lambda k: "p", counts="0 <= x <= 1, x^2 = x"),
     "binomial": Family(
         "size, p",
         "size >= 1, 0 < p < 1",
         lambda k: " + ".join(f"{_stirling(k, j)}*{_steps('size', j, -1)}*p^{j}" for j in range(1, k + 1)),
+        counts="0 <= x <= size",
     ),
-    "poisson": Family("mean", "mean > 0", lambda k: " + ".join(f"{_stirling(k, j)}*mean^{j}" for j in range(1, k + 1))),
+    "poisson": Family(
+        "mean",
+        "mean > 0",
+        lambda k: " + ".join(f"{_stirling(k, j)}*mean^{j}" for j in range(1, k + 1)),
+        counts="x >= 0",
+    ),
 }
 # E[exp(t*X)], for the laws that have no density to integrate.
 _GENERATING = {"binomial": "(1 - p + p*exp(x))^size", "poisson": "exp(mean*(exp(x) - 1))"}
@@ -98,6 +106,24 @@ class Law:
     @property
     def conditions(self) -> list[Relation]:
         return [chain.map(self.filled) for chain in parse_conditions(self.family.conditions)]
+
+    def map(self, change: Callable[[Term], Term]) -> Law:
+        return Law(self.name, list(map(change, self.values)))
+
+    def at(self, index: str) -> Law:
+        """The law of one observation, where the parameters vary with i."""
+        return self.map(lambda value: reindex(value, "i", index))
+
+    def range_of(self, name: str) -> list[Relation]:
+        """What is true of every value that the variable called `name` can take."""
+        lower, upper = self.family.support
+        between = f"{lower} < " * (lower != "-oo") + "x" + f" < {upper}" * (upper != "oo")
+        text = self.family.counts or between
+        return (
+            [chain.map(partial(self.filled, x=variable(name))) for chain in parse_conditions(text)]
+            if text != "x"
+            else []
+        )
 
     def moment(self, k: int) -> Term:
         return self.filled(_tidied(parse_term(self.family.moment(k))))

@@ -7,14 +7,15 @@ partitions of its factors, of products of joint cumulants; and a cumulant of ind
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import factorial
 from typing import NamedTuple, TypeVar
 
-from proofs.derivation.notation import sample_sizes, variables
 from proofs.documents.laws import Law
+from proofs.kernel.claims import Relation, relation
 from proofs.kernel.terms import (
     ONE,
+    OVER_DATA,
     PI,
     TWO,
     ZERO,
@@ -29,7 +30,7 @@ from proofs.kernel.terms import (
     total,
     variable,
 )
-from proofs.syntax.definitions import INDICES, Unreadable, split_index
+from proofs.syntax.definitions import INDICES, Unreadable, sample_sizes, split_index, variables
 from proofs.syntax.latex.vocabulary import MOMENTS
 
 MAX_POWER = 8
@@ -67,17 +68,20 @@ class Moments:
     with moments that are not known. `guessed` collects those names.
     """
 
-    def __init__(self, laws: Mapping[str, Law], constants: set[str]) -> None:
-        self.laws, self.constants = laws, constants
-        self.parameters = variables(value for law in laws.values() for value in law.values)
+    def __init__(self, laws: Mapping[str, Law], parameters: set[str], constants: set[str]) -> None:
+        self.laws, self.parameters, self.constants = laws, parameters, constants
         self.guessed: set[str] = set()
         self.index, self.products = "j", 0
+        self.sums: list[Term] = []
+        # What the expansions take for granted: that a sample is large enough to hold the observations that are named.
+        self.conditions: list[Relation] = []
 
     def __call__(self, term: Term) -> Term:
         if not has_moments(term):
             return term
         self.index = fresh_name("j", {node.value for node in subterms(term) if node.op == "var"})
         self.constants = self.constants | sample_sizes([term])
+        self.sums += [node for node in subterms(term) if node.op in OVER_DATA]
         done: dict[Term, Term] = {}
         for node in subterms(term):
             args = tuple(done[arg] for arg in node.args)
@@ -96,15 +100,16 @@ class Moments:
         return self.mean(self.times(first, last)) - self.mean(first) * self.mean(last)
 
     def law_of(self, name: str) -> Law | None:
+        """A bare X has the law of its sample, if all the observations share one."""
         stem, index = split_index(name)
-        if name in self.laws or not index or f"{stem}_i" not in self.laws:
+        law = self.laws.get(f"{stem}_i")
+        if name in self.laws or not law:
             return self.laws.get(name)
-        law = self.laws[f"{stem}_i"]
-        return Law(law.name, [reindex(value, "i", index) for value in law.values])
+        return law.at(index) if index else law if law.at("1") == law else None
 
     def is_random(self, name: str) -> bool:
         datum = f"{name.rpartition('_')[0]}_i"
-        if name in self.laws or datum in self.laws:
+        if self.law_of(name) or datum in self.laws:
             return True
         return _looks_random(name) and name not in self.constants and datum not in self.constants
 
@@ -201,9 +206,13 @@ class Moments:
             by_site[self.site(self.random_names(factor)[0])].append(factor)
         items: list[str | _Sum] = [*by_site, *monomial.sums]
         every = [*monomial.factors, *(factor for inner in monomial.sums for factor in inner.factors)]
-        unknown = [name for factor in every for name in self.random_names(factor) if not self.has_law(name)]
+        names = [name for factor in every for name in self.random_names(factor)]
+        unknown = [name for name in names if not self.has_law(name)]
         if unknown and len(items) > 1:
             raise Unreadable(f"nothing says whether the values of {split_index(unknown[0])[0]} are independent", "E")
+        for name in names:
+            if len(items) > 1 and name not in self.laws and f"{name}_i" in self.laws:
+                raise Unreadable(f"nothing says which observation {name} is")
         if len(by_site.keys() - {""}) > 1 and by_site.keys() & INDICES:
             raise Unreadable("whether two indices are equal decides an expectation here")
         if len(items) > MAX_FACTORS:
@@ -229,6 +238,8 @@ class Moments:
                 raise Unreadable("sums over different parts of one sample are multiplied under an expectation")
             return ZERO
         site = sites[0] if sites else self.index
+        if sites and sums and not self.is_summed(site, by_site[site], sums):
+            return ZERO
         groups = [by_site[site] for site in sites]
         groups += [[reindex(factor, self.index, site) for factor in inner.factors] for inner in sums]
         value = total(
@@ -243,6 +254,18 @@ class Moments:
         weighted = product([*(reindex(inner.weight, self.index, site) for inner in sums), value])
         return weighted if sites else self.over_sample(weighted, sums[0].last)
 
+    def is_summed(self, site: str, factors: Sequence[Term], sums: Sequence[_Sum]) -> bool:
+        """Whether sums with one range hold the observation that these factors are about."""
+        last, inside = sums[0].last, _stems(part for inner in sums for part in inner.factors)
+        shared = {name for name in _stems(factors) & inside if self.is_random(f"{name}_i")}
+        if not shared or (site.isdigit() and last.op == "num"):
+            return bool(shared) and int(site) <= last.value
+        if site.isdigit():
+            self.conditions += [relation(last, ">=", number(int(site)))] * (site != "1")
+        elif len({node.args[2:] for node in self.sums if node.args[1].value == site or shared & _stems([node])}) > 1:
+            raise Unreadable(f"whether {min(shared)}_{site} is among those summed decides an expectation here")
+        return True
+
     def mean_at_site(self, factors: Sequence[Term]) -> Term:
         by_name: dict[str, list[Term]] = defaultdict(list)
         for factor in factors:
@@ -254,7 +277,7 @@ class Moments:
             law = self.law_of(self.as_observed(name))
             assert law
             if name != self.as_observed(name):
-                law = Law(law.name, [reindex(value, "i", self.index) for value in law.values])
+                law = law.at(self.index)
             is_power = all(factor.op == "var" for factor in own)
             means.append(law.moment(len(own)) if is_power else law.mean_of(product(own), name))
         return product(means)
@@ -268,6 +291,10 @@ class Moments:
         site = self.site(names[0])
         stems = (name.removesuffix(f"_{site}").replace("_", "") for name in names)
         return variable("_".join(["E", *stems, *filter(None, [site])]))
+
+
+def _stems(terms: Iterable[Term]) -> set[str]:
+    return {name.rpartition("_")[0] for name in variables(terms)} - {""}
 
 
 def _looks_random(name: str) -> bool:

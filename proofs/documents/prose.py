@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from proofs.derivation.notation import Notation, variables
+from proofs.derivation.notation import Notation
 from proofs.documents.steps import Advice, Repair
 from proofs.kernel.claims import Claim, Relation
 from proofs.kernel.errors import InputError
 from proofs.kernel.terms import ONE, Term, apply, subterms, variable
-from proofs.syntax.definitions import Definiendum, Definition, Expansion, define
+from proofs.syntax.definitions import Definiendum, Definition, Expansion, define, variables
 from proofs.syntax.latex.tokens import Place
 
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from proofs.derivation.notation import Notation, sample_sizes, variables
+from proofs.derivation.notation import Notation
 from proofs.documents.laws import FAMILIES, Law
 from proofs.kernel.errors import ClaimError, InputError
 from proofs.kernel.parser import parse_conditions, parse_term
-from proofs.kernel.terms import TWO, Term, reindex
-from proofs.syntax.definitions import Definiendum, Unreadable, split_index
+from proofs.kernel.terms import TWO, Term, reindex, substitute, variable
+from proofs.syntax.definitions import Definiendum, Unreadable, sample_sizes, split_index, variables
 from proofs.syntax.latex.symbols import Symbols
 from proofs.syntax.latex.tokens import Place
 
@@ -41,6 +42,14 @@ class Scope:
             raise
         finally:
             self.symbols.definitions = self.notation.definitions
+        if body and not left.parameters and left.name in self.symbols.law_parameters:
+            meaning = {left.name: self.notation.expand(variable(left.name))}
+            self.set_laws({name: law.map(partial(substitute, mapping=meaning)) for name, law in self.laws.items()})
+
+    def set_laws(self, laws: dict[str, Law]) -> None:
+        self.laws |= laws
+        self.symbols.law_parameters = variables(value for law in self.laws.values() for value in law.values)
+        self.symbols.variables |= self.symbols.law_parameters
 
     def let(self, text: str) -> None:
         found = _LET.fullmatch(text)
@@ -88,9 +97,8 @@ class Scope:
             raise Unreadable(f"{mixed[0]} has a distribution of its own, and is part of a sample too")
         if random := sorted(variables(law.values) & every):
             raise Unreadable(f"a parameter cannot be random, as {random[0]} is")
-        self.laws |= dict.fromkeys(names, law)
+        self.set_laws(dict.fromkeys(names, law))
         self.notation = self.notation.assuming([chain for chain in law.conditions if variables(chain.terms)])
-        self.symbols.variables |= variables(law.values)
 
     def doubt_about(self, names: set[str]) -> str:
         places = [self.unreliable[name] for name in sorted(names & self.unreliable.keys())]

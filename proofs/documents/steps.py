@@ -70,7 +70,7 @@ class Setting:
     display: Place
     has_directives: bool
     # Names that count something elsewhere in the document.
-    sizes: frozenset[str]
+    counts: frozenset[str]
     repair: Repair
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from proofs.derivation.notation import variables
 from proofs.kernel.claims import Relation, relation
 from proofs.kernel.terms import BINDERS, ONE, ZERO, Term, substitute, variable
+from proofs.syntax.definitions import variables
 
 _POSITIVE = frozenset({"exp", "phi", "Phi", "cosh", "pi"})
 

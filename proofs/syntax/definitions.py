@@ -6,13 +6,15 @@ w = mu/2, `diff(w, mu)` is 1/2. A binder over a defined name hides that definiti
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from proofs.kernel.errors import InputError
 from proofs.kernel.terms import (
     BINDERS,
     ONE,
+    OVER_DATA,
     TWO,
     ZERO,
     Term,
@@ -75,6 +77,23 @@ class Definition:
     @property
     def through(self) -> str:
         return self.left.through
+
+
+def variables(terms: Iterable[Term]) -> set[str]:
+    """The free names, and the data under sums."""
+    return set[str]().union(*map(_variables, terms))
+
+
+def sample_sizes(terms: Iterable[Term]) -> set[str]:
+    """The names that sums and products run up to."""
+    sums = (node for term in terms if term.ops & OVER_DATA for node in subterms(term) if node.op in OVER_DATA)
+    return {node.args[3].value for node in sums if node.args[3].op == "var"}
+
+
+@lru_cache(maxsize=8192)
+def _variables(term: Term) -> frozenset[str]:
+    sums = (node for node in subterms(term) if node.op in OVER_DATA)
+    return term.free.union(*(node.bound - {node.args[1].value} for node in sums))
 
 
 def split_index(name: str) -> tuple[str, str]:
@@ -188,7 +207,9 @@ class Expansion:
         elif term.op == "diff" and rest[0] is over and ends[0] is not over and body.free & ends[0].free:
             self.doubts.append(Unreadable(f"{over} is defined, so what this derivative holds fixed is not clear"))
         elif term.op == "diff" and over.value not in body.free:
-            self.unrelated |= dict.fromkeys(sorted(body.free & written.free), over.value)
+            self.unrelated |= dict.fromkeys(
+                sorted(variables([body]) & variables([written]) - sample_sizes([body])), over.value
+            )
         return Term(term.op, (body, over, *ends))
 
     def primed(self, frame: _Frame, call: Term, order: Term) -> Term:

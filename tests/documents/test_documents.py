@@ -35,6 +35,26 @@ def test_lines_marked_wrong_are_refuted_and_the_rest_proved(name):
     assert [step for step in report.steps if step.verdict not in ("proved", "refuted")] == []
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "wrong", "proved"),
+    [
+        ("chernoff.tex", [16, 38], 15),
+        ("gamma_conjugate.tex", [30, 43], 12),
+        ("regression_homework.tex", [17, 37], 13),
+        ("shrinkage.qmd", [43, 64], 10),
+        ("weibull_hazard.md", [18, 41], 9),
+        ("pareto.ipynb", [33], 9),
+        ("plain_inference.tex", [], 8),
+        ("plain_models.md", [], 7),
+    ],
+)
+def test_documents_in_other_styles(name, wrong, proved):
+    report = proofs.check(DOCUMENTS / name)
+    assert lines_with("refuted", report) == wrong
+    assert report.counts["proved"] >= proved
+
+
 def test_the_example_note_checks_clean():
     report = proofs.check(EXAMPLES / "censored_normal.tex", EXAMPLES / "hazard.claims", jobs=1)
     assert (report.exit_status, len(report.steps), report.omissions) == (0, 38, [])

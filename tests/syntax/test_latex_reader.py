@@ -13,7 +13,10 @@ from proofs.kernel.terms import ONE, ZERO, Term, apply, variable
 from proofs.report.latex import display
 from tests.report.random_terms import random_expression
 
-EXPRESSIONS = [json.loads(line) for line in (Path(__file__).parents[1] / "data/latex_expressions.jsonl").open()]
+EXPRESSIONS, MORE = (
+    [json.loads(line) for line in (Path(__file__).parents[1] / "data" / name).read_text().splitlines()]
+    for name in ("latex_expressions.jsonl", "more_latex_expressions.jsonl")
+)
 PIECES = re.compile(r"\\(?:begin|end)\{\w+\*?\}|\\[a-zA-Z]+|\\.|.", re.DOTALL)
 
 
@@ -52,9 +55,15 @@ def assert_same_value(first, second):
         assert on_grid(Claim((relation(first, "=", second),), positive), 12).agrees, f"{first} is not {second}"
 
 
-@pytest.mark.parametrize("case", EXPRESSIONS, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", [case for case in MORE if not case["means"]], ids=lambda case: case["latex"])
+def test_expressions_with_no_one_meaning_are_refused(case):
+    with pytest.raises(InputError):
+        parse_latex(case["latex"], case["functions"])
+
+
+@pytest.mark.parametrize("case", [case for case in EXPRESSIONS + MORE if case["means"]], ids=lambda case: case["latex"])
 def test_ordinary_expressions_are_read_rightly(case):
-    arities = {name: 2 if f"{name}(a, b)" in case["means"] else 1 for name in case["functions"]}
+    arities = {name: 2 if re.search(rf"{name}\(\w+,", case["means"]) else 1 for name in case["functions"]}
     text = str(parse_latex(case["latex"], case["functions"]))
     assert_same_value(parse_term(text, arities), parse_term(case["means"], arities))
 

@@ -44,6 +44,8 @@ def named(reader: Reader) -> Term:
     """A variable, a constant, or a function with its arguments."""
     start, symbols = reader.at, reader.symbols
     name = read_name(reader, symbols)
+    if _is_moment_under_parameters(name, reader):
+        name.subscript = ()
     text = name.text
     if (indices := set(reader.context.indices).intersection(name.subscript)) and not _is_datum(name, reader):
         raise reader.unreadable(f"{{}} varies with {min(indices)} in a way that is not read", start)
@@ -60,16 +62,25 @@ def named(reader: Reader) -> Term:
     if text in _NEVER_NAMES or (text == "pi" and name.head != r"\pi") or text in symbols.functions:
         raise reader.unreadable("{} has no value here", start)
     if text == "Delta" and starts_name(reader) and not symbols.knows(text):
-        reader.doubt("{} before a name may be a difference", start)
+        reader.doubt("{} before a name may be a difference", start, is_strong=True)
     constants = {"pi": PI, "gamma_E": EULER_GAMMA} if name.head in (r"\pi", r"\gamma") else {}
     return _raised(reader, constants[text] if text in constants and not symbols.knows(text) else variable(text), name)
 
 
+def _is_moment_under_parameters(name: Name, reader: Reader) -> bool:
+    """E_theta is E where a `sample` line has the parameter theta."""
+    symbols, parts = reader.symbols, split(name.subscript, outermost(name.subscript, ","))
+    is_moment = name.stem in MOMENTS and name.text not in symbols.definitions
+    return is_moment and all(plain_name(part, symbols) in symbols.law_parameters for part in parts)
+
+
 def _is_operator_without_brackets(reader: Reader, name: Name) -> bool:
-    """An upright E always is. In a document, so is an italic one before a capital or an accent."""
+    """An upright E always is. In a document, so is an italic one before a capital, an accent, a sum or a bar."""
     if reader.peek() in VISIBLE_OPENERS or name.head == r"\mathit{E}":
         return False
-    is_before_random = reader.peek() in ACCENTS or (len(reader.peek()) == 1 and reader.peek().isupper())
+    is_before_random = reader.peek() in (*ACCENTS, r"\sum", "|", r"\lvert") or (
+        len(reader.peek()) == 1 and reader.peek().isupper()
+    )
     return name.head != "E" or (is_before_random and reader.symbols.in_document and not reader.symbols.knows("E"))
 
 
@@ -109,7 +120,10 @@ def _call(reader: Reader, name: Name, start: int) -> Term | None:
         if not is_built_in or symbols.knows(text):
             reader.at = bracket
             return None
-        reader.doubt(r"in {} the letter is both a function and a number; for a product write \cdot", start)
+        is_factor = list(inside[:3]) in (["1", "-", name.head], ["1", "+", name.head])
+        reader.doubt(
+            r"in {} the letter is both a function and a number; for a product write \cdot", start, is_strong=is_factor
+        )
     if symbols.is_function(text):
         return _own(reader, name, _own_arguments(reader, text, inside, start), start)
     if is_built_in:

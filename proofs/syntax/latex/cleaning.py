@@ -35,7 +35,7 @@ _IGNORED = frozenset(
     r"\, \: \! \> \/ \thinspace \medspace \negthinspace \displaystyle \textstyle \scriptstyle \scriptscriptstyle "
     r"\nonumber \notag \qedhere \qed \limits \nolimits \allowbreak \nobreak \displaybreak \mathstrut \strut \par "
     r"\mathopen \mathclose \small \footnotesize \scriptsize \normalsize \large \Large \it \hline \MoveEqLeft $ "
-    r"\Box \square \blacksquare \checkmark".split()
+    r"\IEEEnonumber \IEEEyesnumber \IEEEyessubnumber \Box \square \blacksquare \checkmark".split()
 )
 _IGNORED_WITH_ARGUMENT = frozenset(
     r"\label \tag \vspace \phantom \vphantom \hphantom \color \eqref \ref \cref \cite \footnote \noalign".split()
@@ -43,6 +43,7 @@ _IGNORED_WITH_ARGUMENT = frozenset(
 _SHOWN_AS_IT_IS = frozenset(
     r"\boxed \mathop \mathrel \mathbin \mathord \smash \lefteqn \shoveleft \shoveright \mathclap \Aboxed".split()
 )
+_DERIVATIVES = {r"\dv": "d", r"\odv": "d", r"\pdv": r"\partial"}
 _SIZE = re.compile(r"\\(?:left|right|middle|mleft|mright|[bB]igg?[lrm]?)")
 _TEXT_FONTS = frozenset(r"\text \textrm \mbox \hbox \textnormal \textit \textup \textsf \textsc \textbf \emph".split())
 _MATH_FONTS = dict.fromkeys(r"\mathrm \operatorname \mathsf \mathtt".split(), r"\mathrm")
@@ -114,6 +115,8 @@ class _Cleaner:
             if cursor.take("_" if token == r"\underbrace" else "^"):
                 cursor.take(*_TEXT_FONTS, *_MATH_FONTS)
                 cursor.argument()
+        elif token in _DERIVATIVES:
+            self.add(_as_fraction(token, cursor))
         elif token in (r"\overset", r"\stackrel"):
             self.annotated(token, cursor.argument(), cursor.argument())
         elif token == "{" and cursor.peek() in _FONT_SWITCHES:
@@ -214,6 +217,8 @@ class _Cleaner:
                 self.kept.insert(start, size.respelled(r"\left."))
             self.keep(size, r"\right|" if left else EVALUATED)
         elif bracket == "|":
+            if cursor.peek() == "|":  # the bars of \big||x| differ in size: it is no norm
+                cursor.tokens[cursor.at].spaced = True
             self.keep(size, r"\lvert" if opens else r"\rvert" if closes else r"\mid" if size[-1] in "em" else "|")
         elif bracket in ("<", ">"):
             self.keep(size, r"\langle")
@@ -231,6 +236,20 @@ def _respelled(token: Token) -> Token:
         if described.startswith("GREEK") and name in GREEK:
             return token.respelled(f"\\{name}")
     return token
+
+
+def _as_fraction(command: Token, cursor: Cursor) -> list[Token]:
+    r"""The physics package's \dv{x}, \dv[2]{f}{x} and \pdv{f}{x}{y}."""
+    cursor.take("*")
+    order = cursor.enclosed() if cursor.peek() == "[" else ()
+    parts = [cursor.argument()]
+    while cursor.peek() == "{" and len(parts) < 2 + (command == r"\pdv" and not order):
+        parts.append(cursor.argument())
+    fraction, mark, start, end, up, two = map(command.respelled, (r"\frac", _DERIVATIVES[command], *"{}^2"))
+    body, *varying = parts if parts[1:] else [(), *parts]
+    power = [up, start, *order, end] if order else []
+    below = [token for name in varying for token in (mark, *name, *power)]
+    return [fraction, start, mark, *([up, two] if varying[1:] else power), *body, end, start, *below, end]
 
 
 def _is_space(token: Token) -> bool:

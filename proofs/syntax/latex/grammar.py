@@ -181,7 +181,7 @@ class Reader(Cursor):
             if self.take("!"):
                 if self.take("!"):
                     raise self.unreadable("the double factorial {} is not read", start)
-                term = _factorial(term)
+                term = _factorial(self.counted(term))
             elif self.take(r"\%"):
                 term = term / 100
             elif self.take("'"):
@@ -195,6 +195,10 @@ class Reader(Cursor):
                     term = calculus.evaluation(self, term, below, above)
                 elif above is not None:
                     term = term ** self.exponent(above, is_on_number=term.op == "num")
+        return term
+
+    def counted(self, term: Term) -> Term:
+        self.symbols.counts |= term.free
         return term
 
     def exponent(self, tokens: Tokens, is_on_number: bool = False) -> Term:
@@ -226,7 +230,7 @@ class Reader(Cursor):
             above, below = self.argument(), self.argument()
             return calculus.derivative(self, above, below) or _quotient(self.read(above), self.read(below))
         if self.take(r"\binom"):
-            return _binomial(self.read(self.argument()), self.read(self.argument()))
+            return _binomial(self.counted(self.read(self.argument())), self.counted(self.read(self.argument())))
         if self.take(r"\sqrt"):
             degree = self.read(self.enclosed()) if self.peek() == "[" else None
             radicand = self.read(self.script())
@@ -281,7 +285,7 @@ class Reader(Cursor):
     def between_bars(self) -> Term:
         start = self.at
         self.next()
-        if self.peek() == "|":
+        if self.peek() == "|" and not self.is_spaced():
             raise Unreadable(r"|| may be a norm; for nested absolute values write \left| and \right|")
         self.open_bars += 1
         term = self.sum()

@@ -20,6 +20,10 @@ class Symbols:
     functions: frozenset[str] = frozenset()
     # Names that an assumption shows to be numbers.
     variables: set[str] = field(default_factory=set)
+    # The names in the distributions of `sample` lines.
+    law_parameters: set[str] = field(default_factory=set)
+    # Names under a factorial or in a binomial coefficient, which are meant to be whole.
+    counts: set[str] = field(default_factory=set)
     # Names that were seen with an argument, as in f(x), and so are no factor in f(x + 1).
     seen_as_functions: set[str] = field(default_factory=set)
     # Left sides that are matched as written, each with the name that it is defined under.

@@ -21,12 +21,13 @@ from proofs.kernel.signs import (
     times,
     within,
 )
-from proofs.kernel.terms import ZERO, Term, product, replace, total, variable
+from proofs.kernel.terms import INFINITY, ZERO, Term, product, replace, total, variable
 from proofs.search.forms import Factored, factored, nodes, polynomial_views, power_of, tidy
 from proofs.search.sampling import changes_sign, observed, related, strict_sign
 from proofs.search.solving import roots
 
 Step = dict[str, Any]
+SQUARE = variable("z") ** 2
 
 
 def facts_as_steps(facts: Iterable[Fact]) -> list[Step]:
@@ -180,7 +181,9 @@ def conjugates(goal: Sign) -> Iterator[Step]:
         squares = tidy(context, b * b * atom.args[0] - a * a)
         wanted = goal.signs if signs[1] == POSITIVE else negated(goal.signs)
         yield combine(squares / (root - a), [*known, (squares, wanted)])
-        yield combine(squares / (root - a), [(a, signs[0]), (b, signs[1] | NIL), (squares, wanted)])
+        # Both parts may be 0 at once, and then only squaring avoids a division by 0.
+        left, right = (root, -a) if signs[1] == POSITIVE else (a, -root)
+        yield {"rule": "compare", "function": SQUARE, "left": left, "right": right, "low": ZERO, "high": INFINITY}
         return
 
 

@@ -9,7 +9,7 @@ from proofs.kernel.goals import Sign
 from proofs.kernel.parser import parse_end
 from proofs.kernel.signs import NIL, POSITIVE
 from proofs.kernel.terms import INFINITY, PI, ZERO, Term, apply, is_whole, subterms, total, variable
-from proofs.search.algebraic import Step
+from proofs.search.algebraic import SQUARE, Step
 from proofs.search.forms import expanded, is_linear, nodes
 from proofs.search.sampling import observed, strict_sign
 
@@ -71,7 +71,7 @@ def other_functions(goal: Sign, form: Term) -> Iterator[Step]:
     elif goal.signs == NIL and "log" in form.ops and all("log" in term.ops for term in form.args if term.free):
         yield step | {"function": parse_end("exp(z)"), "low": -INFINITY}
     elif "sqrt" in form.ops and (goal.signs == NIL or len(nodes(form, "sqrt")) > 1) and _are_nonnegative(goal, step):
-        yield step | {"function": parse_end("z^2")}
+        yield step | {"function": SQUARE}
 
 
 def steps(goal: Sign, form: Term) -> Iterator[Step]:

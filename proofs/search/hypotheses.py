@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from proofs.kernel.context import Context, Fact, context_of
 from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import Sign, gap
+from proofs.kernel.polynomials import linear_form
 from proofs.kernel.signs import ANY, NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE, times, within
-from proofs.kernel.terms import variable
+from proofs.kernel.terms import Term, variable
 from proofs.search.algebraic import Step, cases, combine
 from proofs.search.forms import factored, is_linear, nodes
 from proofs.search.sampling import observed, related, strict_sign
@@ -36,12 +37,19 @@ def steps(goal: Sign, may_deny: bool) -> Iterator[Step]:
         return
     yield from _multiples(goal, hard)
     plain = context_of(tuple(fact for fact in context.facts if fact not in hard), context.data, context.sizes)
+    # A condition that is solved for a variable is a bound, which other steps use as it stands.
+    is_solved = all(signs != NIL and _is_solved(term) for term, signs in hard)
     if not within(observed(plain, goal.term), goal.signs):
         yield from _absolute_bounds(goal, hard)
         wrong = context.signs(goal.term) & ANY & ~goal.signs
-        if may_deny and (is_linear(goal.term) or goal.signs == NIL or goal.term.size < 12):
+        if may_deny and not is_solved and (is_linear(goal.term) or goal.signs == NIL or goal.term.size < 12):
             # Each sign that the goal rules out leaves the conditions with no point.
             yield cases(goal.term, goal.signs, *[wrong & sign for sign in (NEGATIVE, NIL, POSITIVE)])
+
+
+def _is_solved(term: Term) -> bool:
+    atoms = linear_form(term)
+    return any(x.op == "var" and sum(x.value in atom.free for atom in atoms) == 1 for x in atoms)
 
 
 def _multiples(goal: Sign, hard: list[Fact]) -> Iterator[Step]:

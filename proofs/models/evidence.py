@@ -123,9 +123,12 @@ class Evidence:
         return mean / self.flat(derivation.recorded.probability) if derivation.truncated else mean
 
     def information(self, i: int, j: int) -> Iterator[Claim]:
+        """Minus the mean of the Hessian, or where the density has a corner the mean of a product of scores."""
         yield from self.scheme()
         formula = self.flat(self.derivation.information_entries[i, j])
-        yield self.equal(self._mean((i, j), of_scores=True), formula, self.derivation.convergence(2))
+        has_kink = self.derivation.quadrature.has_kink
+        mean = self._mean((i, j), of_scores=has_kink)
+        yield self.equal(mean if has_kink else -mean, formula, self.derivation.provisos(2))
 
     def whole_information(self) -> Iterator[Claim]:
         for i, j in combinations_with_replacement(range(len(self.names)), 2):
@@ -134,7 +137,7 @@ class Evidence:
     def invertible(self, order: int) -> list[Relation]:
         """Where the moments of this order converge and the information has an inverse, if that is not plain."""
         information, inverse = self.derivation.information, self.derivation.inverse_information
-        finite = self.derivation.convergence(order)
+        finite = self.derivation.provisos(order)
         if information is None or (inverse is not None and all(sp.denom(entry).is_nonzero for entry in inverse)):
             return finite
         return [*finite, relation(determinant([list(map(self.flat, row)) for row in information.tolist()]), "!=", ZERO)]
@@ -159,7 +162,7 @@ class Evidence:
 
     def bias(self, place: int) -> Iterator[Claim]:
         """The third moments, and Cordeiro and Klein's combination of them with the information."""
-        derivation, places, finite = self.derivation, range(len(self.names)), self.derivation.convergence(3)
+        derivation, places, finite = self.derivation, range(len(self.names)), self.derivation.provisos(3)
         if derivation.quadrature.has_kink:
             raise NoClosedForm
         for column in places:
@@ -269,7 +272,7 @@ class Evidence:
         yield from self.information(0, 0)
         complete = self.integral(diff(self.log_density, self.names[0]) ** 2, derivation.support)
         kept = times([self.flat(needed(derivation.information)[0]), self.flat(derivation.recorded.probability)])
-        yield self.equal(ONE - kept / complete, self.flat(derivation.missing_fraction), self.derivation.convergence(2))
+        yield self.equal(ONE - kept / complete, self.flat(derivation.missing_fraction), self.derivation.provisos(2))
 
     def _shares(self) -> list[Term]:
         """The probability of each kind of recorded observation, the exact kind last."""

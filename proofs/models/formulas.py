@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
+from time import monotonic, process_time
 
 import numpy as np
 import sympy as sp
@@ -28,6 +29,8 @@ from proofs.syntax.trees import to_tree
 CONFIRMATIONS = 3
 _MOST_POINTS = 10
 _PATIENCE = 2
+# A busy machine stretches a time limit by up to this much, and a stretch this small is not worth a second try.
+_MOST_STRETCH, _FAIR_STRETCH = 8, 1.3
 _TOLERANCE = 1e-8
 # The user's point may be extreme enough to cost quadrature most of its digits. A wrong formula misses by more.
 _LOOSE_TOLERANCE = 1e-3
@@ -70,10 +73,10 @@ def precisely(term: Term, point: Points) -> float:
 
 
 class Prover:
-    """Decides each claim once. With a timeout of 0 it tries none."""
+    """Decides each claim once, in about `timeout` seconds of processor time. With a timeout of 0 it tries none."""
 
     def __init__(self, timeout: float) -> None:
-        self.timeout = timeout
+        self.timeout, self._stretch = timeout, 1.0
         self._results: dict[Claim, Result] = {}
         self._failures: Counter[str] = Counter()
 
@@ -85,11 +88,23 @@ class Prover:
     def _decided(self, claim: Claim, crosscheck: bool) -> Result:
         try:
             if self.timeout:
-                return prove(str(claim), timeout=self.timeout, crosscheck=crosscheck)
+                return self._allowing_for_load(str(claim), crosscheck)
             reason = "no proof was asked for"
         except InputError as error:  # the claim is past one of the prover's limits
             reason = str(error).splitlines()[0]
         return Result(str(claim), "undecided", claim, reason=reason)
+
+    def _allowing_for_load(self, claim: str, crosscheck: bool) -> Result:
+        """The prover's limit is on the clock, so a claim that was cut short by other programs is tried again."""
+        while True:
+            stretch, clock, processor = self._stretch, monotonic(), process_time()
+            result = prove(claim, timeout=self.timeout * stretch, crosscheck=crosscheck)
+            waited = monotonic() - clock
+            if waited < self.timeout / 2:
+                return result
+            self._stretch = min(max(waited / (process_time() - processor + 1e-6), 1), _MOST_STRETCH)
+            if result.certificate or self._stretch < _FAIR_STRETCH * stretch:
+                return result
 
     def all_of(self, claims: Claims) -> tuple[Result, ...] | None:
         """A proof of each claim, or None if one is not proved."""

@@ -46,7 +46,7 @@ class Integrator:
         return value
 
     def mass(self, span: Span) -> sp.Expr:
-        return sp.S.One if span == self.support else self(sp.S.One, span)
+        return self(sp.S.One, span)
 
     def total(self) -> sp.Expr:
         """What the density integrates to, without taking that to be 1."""
@@ -64,7 +64,7 @@ class Integrator:
 
     def _first_found(self, function: sp.Expr, span: Span) -> sp.Expr | None:
         direct = self._by_summing if self.discrete else self._by_substitution
-        is_whole = span == self.support and not self.discrete
+        is_whole = span == self.support and (function == 1 or not self.discrete)
         for method in (self._by_scores, direct) if is_whole else (direct, self._by_scores):
             with suppress(NoClosedForm):
                 return self.algebra.normal(method(function, span))
@@ -77,7 +77,9 @@ class Integrator:
     def _by_scores(self, function: sp.Expr, span: Span) -> sp.Expr:
         """The score integrates to the derivative of the span's probability, and so does any combination of scores."""
         if function == 1:
-            if span == self.support or self.survival is None:
+            if span == self.support:
+                return sp.S.One
+            if self.survival is None:
                 raise NoClosedForm
             lower, upper = (self.survival.xreplace({self.x: end}) for end in span)
             return (1 if span[0] == self.support[0] else lower) - (0 if span[1] == self.support[1] else upper)
@@ -107,9 +109,8 @@ class Integrator:
             return sp.Add(*[scale * (self._tail(part, lower) - self._tail(part, upper)) for part, scale in parts])
         if span == self.support or lower == self.support[0]:
             raise NoClosedForm
-        whole = self.mass(self.support) if function == 1 else self(function, self.support)
         beyond = 0 if upper == self.support[1] else self._by_summing(function, (upper, self.support[1]))
-        return whole - self._by_summing(function, (self.support[0], lower)) - beyond
+        return self(function, self.support) - self._by_summing(function, (self.support[0], lower)) - beyond
 
     def _tail(self, part: sp.Expr, end: sp.Expr) -> sp.Expr:
         """The sum past the end of x^degree*ratio^x: a derivative of a geometric series."""

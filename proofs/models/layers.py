@@ -56,6 +56,17 @@ class Layers:
         named = self.named["covariance"] = self._information
         return (named.adjugate() / named.det(method="laplace")).applyfunc(self.tidy.keep)
 
+    @cached_property
+    def inverse(self) -> sp.Matrix:
+        """A name for each entry of the covariance."""
+        return self._named("V", self.covariance, "the inverse of the information")
+
+    @cached_property
+    def biases(self) -> sp.Matrix:
+        """A name for each entry of the bias."""
+        meanings = [f"`#` is the bias of `{name}` times the sample size" for name in self.observation.parameters]
+        return sp.Matrix([self.tidy.named("b" + self._suffix(i), self.bias[i], meanings[i]) for i in self.places])
+
     def variance_ratio(self, other_variance: sp.Expr) -> sp.Expr:
         """The one parameter's variance over another estimator's."""
         observation, tidy = self.observation, self.tidy
@@ -78,7 +89,7 @@ class Layers:
         if not self.places[1:]:
             self.named["bias"] = self._information.applyfunc(lambda entry: 1 / entry)
             return sp.Matrix([tidy.keep(tidy.named("B", weights[0][0]) / self._information[0] ** 2)])
-        named, pulls = self._named("V", self.covariance, "the inverse of the information"), []
+        named, pulls = self.inverse, []
         self.named["bias"] = named
         for r, weight in enumerate(weights):
             both = weight + weight.T - sp.diag(*weight.diagonal())

@@ -91,15 +91,14 @@ class Means:
         )
 
     def of(self, expression: sp.Expr) -> Term:
-        """The formula per observation. Where the threshold is cancelled from it, a claim in `links` says so."""
+        """The formula per observation. Where it has been rewritten, a claim in `links` says so."""
         derivation = self.derivation
         scaled = derivation.sums.hidden(expression).xreplace(self.change)
-        term = from_sympy(under_one_root(scaled))
-        if self.threshold:
-            shorter = from_sympy(under_one_root(scaled.replace(lambda part: part.is_Add, self._collected)))
+        collected = scaled.replace(lambda part: part.is_Add, self._collected) if self.threshold else scaled
+        term, shorter = (derivation.unnamed(from_sympy(form)) for form in (scaled, under_one_root(collected)))
+        if shorter is not term:
             self.links.append(Claim((relation(term, "=", shorter),), tuple(self.conditions)))
-            return shorter
-        return derivation.unnamed(term)
+        return shorter
 
     def _collected(self, total: sp.Expr) -> sp.Expr:
         return sp.collect(sp.expand_mul(total), self.derivation.parameters, sp.factor)

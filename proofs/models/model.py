@@ -169,14 +169,14 @@ class Model:
         with key("params"):
             formulas = {name: as_formula(value) for name, value in old.items()}
             new = _named("params", _conditions(params) if isinstance(params, str) else params)
-        for formula in formulas.values():
-            new |= dict.fromkeys(sorted(formula.free - self.names.keys() - new.keys()))
+        unbounded = [name for term in formulas.values() for name in sorted(term.free - self.names.keys() - new.keys())]
+        new |= dict.fromkeys(unbounded)
 
         def change(term: Term) -> Term:
             return substitute(term, formulas)
 
         keys = self.as_dict()
-        return self.replace(
+        changed = self.replace(
             density=change(self.density),
             survival=self.survival and change(self.survival),
             support=[chain.map(change) for chain in self.support.conditions("x")],
@@ -184,6 +184,14 @@ class Model:
             at={name: value for name, value in self.at.items() if name not in old},
             constraints=[chain.map(change) for chain in self.constraints],
         )
+        if unbounded:
+            from proofs.models.points import sample
+
+            points = sample(changed.names, changed.conditions)
+            for condition in (chain.map(change) for chain in self.conditions):
+                if points.meeting([condition]).count < points.count:
+                    raise InputError(f"params: give a range for {' and '.join(unbounded)} in which {condition}")
+        return changed
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and repr(self) == repr(other)

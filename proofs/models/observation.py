@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, reduce, wraps
 from itertools import product
@@ -88,6 +88,7 @@ class Observation(Setting):
         self.support: Span = (self.sympy(model.edges.ends[0]), self.sympy(model.edges.ends[1]))
         self.thresholds = {kind: self.sympy(cut) for kind, cut in model.cuts.items()}
         self._needs: dict[int, list[sp.Expr]] = {}
+        self._poles: dict[int, set[sp.Expr]] = {}
         self.substitutions = Substitutions(self.density, self.x, self.fresh("t", "u"), self.algebra)
 
     def sympy(self, term: Term) -> sp.Expr:
@@ -195,7 +196,7 @@ class Observation(Setting):
 
         size = len(self.parameters)
         entries = {(i, j): attempt(entry, i, j) for i in range(size) for j in range(i, size)}
-        self._needs[2] = list(self.integrator.needs)
+        self._note_conditions(2, entries.values())
         return entries
 
     @closed_form
@@ -214,14 +215,24 @@ class Observation(Setting):
         moment = self.mean_of_scores if self.quadrature.has_kink else self.mean_derivative
         triples = product(range(len(self.parameters)), repeat=3)
         moments = {triple: moment(*triple) for triple in triples if list(triple) == sorted(triple)}
-        self._needs[3] = list(self.integrator.needs)
+        self._note_conditions(3, [*self.information_entries.values(), *moments.values()])
         return moments
 
-    def convergence(self, order: int) -> list[Relation]:
-        """What the moments of order 2 or 3 that have been found need to converge, beyond the model's conditions."""
+    def _note_conditions(self, order: int, moments: Iterable[sp.Expr | None]) -> None:
+        """A divisor that changes sign is a pole of the formula, though the moment itself may be finite there."""
+        self._needs[order] = list(self.integrator.needs)
+        divisors = {
+            power.base for moment in moments if moment for power in moment.atoms(sp.Pow) if power.exp.is_negative
+        }
+        finite = Algebra(self.points.meeting(relation(from_sympy(need), ">", ZERO) for need in self._needs[order]))
+        self._poles[order] = {base for base in divisors if finite.points.count and not finite.sign(base)}
+
+    def provisos(self, order: int) -> list[Relation]:
+        """Beyond the model's conditions: where the moments of order 2 or 3 converge, and their formulas have values."""
         needs = {need for need in self._needs.get(order, []) if not self._is_assumed_positive(need)}
         strongest = [need for need in needs if not any((need - other).is_positive for other in needs)]
-        return [relation(from_sympy(need), ">", ZERO) for need in sp.ordered(strongest)]
+        signs = [(">", strongest), ("!=", self._poles.get(order, ()))]
+        return [relation(from_sympy(part), sign, ZERO) for sign, parts in signs for part in sp.ordered(parts)]
 
     def _is_assumed_positive(self, need: sp.Expr) -> bool:
         """Whether it is plainly positive once a name is written as its distance from one end of its range."""

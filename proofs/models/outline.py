@@ -16,7 +16,7 @@ from proofs.report.argument import Line
 if TYPE_CHECKING:
     from proofs.models.theory import Theory
 
-_LONGEST_CLAIM, _LONGEST_IN_A_LIST = 400, 60
+_LONGEST_CLAIM, _LONGEST_IN_A_LIST, _MOST_CLAIMS = 400, 60, 3
 _SCHEMES = {
     "censor_left": "Values up to `{}` are censored.",
     "censor_right": "Values from `{}` up are censored.",
@@ -100,13 +100,16 @@ def _theorems(theory: Theory) -> Iterator[Item]:
 
 
 def _grounds(answer: Answer) -> Iterator[str]:
-    for result in answer.results if answer.holds is not None else ():
+    results = answer.results if answer.holds is not None else ()
+    for result in results[:_MOST_CLAIMS]:
         claim = f"`{result.claim}`" if len(result.claim) <= _LONGEST_CLAIM else "a claim too long to show"
         if result.verdict == "refuted":
             yield f"False{f' at {_equations(result.counterexample)}' if result.counterexample else ''}: {claim}."
         else:
             cited = f" by {' and '.join(result.cites)}" if result.cites and result.parsed.theorem else ""
             yield f"{'Proved' if result.verdict == 'proved' else 'True on a grid'}{cited}: {claim}."
+    if results[_MOST_CLAIMS:]:
+        yield f"The JSON output has all {len(results)} claims."
 
 
 def _comparison(found: Comparison) -> Iterator[str | Line]:

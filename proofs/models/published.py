@@ -132,7 +132,9 @@ class _Comparing:
     def outcome(self) -> Comparison:
         result, proofs = self._decided(), self.formula.proofs
         if result and proofs and result.verdict == "proved":
-            return self._verdict("proved", "It follows from the density.", None, (*proofs, result))
+            where = " and ".join(f"`{chain.map(self.derivation.unnamed)}`" for chain in self.formula.conditions)
+            words = f"It follows from the density{where and f', where {where}'}."
+            return self._verdict("proved", words, None, (*proofs, result))
         if result and proofs and self._is_counterexample(result):
             point = ", ".join(f"`{name} = {value}`" for name, value in (result.counterexample or {}).items())
             values = " and ".join(value for _, value in reversed(result.values))

@@ -33,6 +33,11 @@ class Section:
     def formulas(self) -> list[Formula]:
         return [item for item in self.items if isinstance(item, Formula)]
 
+    def is_closed(self, prefix: str = "") -> bool:
+        """Whether some formulas' names start so, and all of those have a closed form."""
+        found = [formula for formula in self.formulas if formula.name.startswith(prefix)]
+        return bool(found) and all(formula.written for formula in found)
+
 
 def say(text: str) -> Line:
     """A paragraph. What stands between backticks is mathematics in the claim language."""
@@ -150,7 +155,7 @@ class Sections:
 
     @cached_property
     def information(self) -> Section:
-        entries, finite = self.derivation.information_entries, self.derivation.convergence(2)
+        entries, finite = self.derivation.information_entries, self.derivation.provisos(2)
         formulas = [
             self.formula(
                 *self.labels("information", "I_{#}", *pair),
@@ -161,10 +166,10 @@ class Sections:
             )
             for pair in self.pairs
         ]
-        return Section("Fisher information of one observation", (*formulas, *_provided(formulas)))
+        return Section("Fisher information of one observation", (*formulas, *provided(formulas)))
 
     def _if_information_holds(self, matrix: sp.Matrix | None, *places: int) -> sp.Expr | None:
-        return _entry(matrix, *places) if all(formula.written for formula in self.information.formulas) else None
+        return _entry(matrix, *places) if self.information.is_closed() else None
 
     @cached_property
     def bound(self) -> Section:
@@ -174,7 +179,7 @@ class Sections:
             name = self.labels("variance", "", i)[0] if i == j else self.labels("covariance", "", i, j)[0]
             latex = rf"\operatorname{{Var}}({first})" if i == j else rf"\operatorname{{Cov}}({first}, {second})"
             expression = self._if_information_holds(self.derivation.covariance, i, j)
-            claims, finite = partial(self.evidence.covariance, j), self.derivation.convergence(2)
+            claims, finite = partial(self.evidence.covariance, j), self.derivation.provisos(2)
             formulas.append(self.formula(name, latex, expression, self.measures.covariance(i, j), claims, finite, True))
         words = (
             "The inverse of the sample's information bounds any unbiased estimator, and is the MLE's in large samples."
@@ -187,7 +192,7 @@ class Sections:
         for i, (name, symbol) in enumerate(zip(self.names, derivation.parameters, strict=True)):
             expression = self._if_information_holds(derivation.bias, i)
             measure = self.measures.bias(i)
-            claims, finite = partial(self.evidence.bias, i), derivation.convergence(3)
+            claims, finite = partial(self.evidence.bias, i), derivation.provisos(3)
             latex = rf"\operatorname{{bias}}({hat(name)})"
             biases.append(bias := self.formula(f"bias[{name}]", latex, expression, measure, claims, finite, True))
             if bias.written and bias.written.short is not ZERO and bias.written.full.size <= _SHORT:
@@ -203,7 +208,7 @@ class Sections:
                     )
                 )
         words = "The corrected estimator is the parameter less its bias, both taken at the MLE."
-        return Section("First-order bias (Cox and Snell)", (*biases, *_provided(biases), say(words), *corrected))
+        return Section("First-order bias (Cox and Snell)", (*biases, *provided(biases), say(words), *corrected))
 
     def _e_steps(self) -> Iterator[Formula]:
         for (kind, side), means in self.derivation.e_steps.items():
@@ -246,7 +251,7 @@ class Sections:
             items.append(say(f"No closed form was found for the {step}, so there is none for the EM map."))
         items.append(say("In large samples each EM step multiplies the error by the missing fraction of information."))
         missing, claims = derivation.missing_fraction, self.evidence.missing_fraction
-        finite = derivation.convergence(2)
+        finite = derivation.provisos(2)
         items.append(self.formula("em_rate", r"\text{rate}", missing, self.measures.missing_fraction, claims, finite))
         return Section("EM algorithm", tuple(items))
 
@@ -275,7 +280,7 @@ class Sections:
             derivation.variance_ratio,
             measures.variance_ratio,
             evidence.variance_ratio,
-            derivation.convergence(2),
+            derivation.provisos(2),
         )
         words = (
             "It equates the chance and the share of censoring. The ratio is the MLE's variance over this estimator's."
@@ -284,6 +289,7 @@ class Sections:
         return Section("The estimator that uses only the counts", (say(words), *formulas))
 
 
-def _provided(formulas: Sequence[Formula]) -> list[Line]:
+def provided(formulas: Sequence[Formula]) -> list[Line]:
     conditions = next((formula.conditions for formula in formulas if formula.written), ())
-    return [say(f"The integrals behind this converge where `{condition}`.") for condition in conditions]
+    words = {">": "The integrals behind this converge where `{}`.", "!=": "The closed form needs `{}`."}
+    return [say(words[condition.operators[0]].format(condition)) for condition in conditions]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain, count, islice, pairwise
 
@@ -105,22 +106,30 @@ class Setting:
         return not self.model.scheme or all(self.quadrature.mass(point, span) > _LEAST_MASS for span in spans)
 
     def _eliminate(self, constraint: Relation) -> None:
-        model, (left, right) = self.model, constraint.terms
-        others = model.replace(constraints=model.constraints[1:])
-        if len(model.params) == 1:
+        """Remove the parameter that stands alone on the left, or else the last one that the constraint settles."""
+        if len(self.model.params) == 1:
             raise InputError("constraints: no parameter is left free")
-        for name in reversed(model.params):
-            for formula in solutions(name, left - right, ZERO) if name in left.free | right.free else ():
-                conditions = tuple(dict.fromkeys(substituted(c, {name: formula}) for c in self.conditions))
-                try:
-                    reduced = others.reparametrised(None, **{name: formula})
-                    sample(reduced.names, conditions)
-                except InputError:
-                    continue
+        fault = "cannot be solved for a parameter within its range"
+        for name in sorted(self.model.params, key=lambda name: variable(name) is constraint.terms[0])[::-1]:
+            branches = list(self._branches(constraint, name))
+            if len(branches) == 1:
+                formula, self.model, self.conditions = branches[0]
                 self.eliminated = {old: substitute(term, {name: formula}) for old, term in self.eliminated.items()}
-                self.eliminated[name], self.model, self.conditions = formula, reduced, conditions
+                self.eliminated[name] = formula
                 return
-        raise InputError(f"constraints: {constraint} cannot be solved for a parameter within its range")
+            fault = f"leaves several values of {name}; narrow its range to one of them" if branches else fault
+        raise InputError(f"constraints: {constraint} {fault}")
+
+    def _branches(self, constraint: Relation, name: str) -> Iterator[tuple[Term, Model, tuple[Relation, ...]]]:
+        """Each solution for the name that lies in its range, with the model and the conditions that it leaves."""
+        left, right = constraint.terms
+        others = self.model.replace(constraints=self.model.constraints[1:])
+        for formula in _solved(name, left - right):
+            conditions = tuple(dict.fromkeys(substituted(given, {name: formula}) for given in self.conditions))
+            with suppress(InputError):
+                reduced = others.reparametrised(None, **{name: formula})
+                sample(reduced.names, conditions)
+                yield formula, reduced, conditions
 
     def _name_thresholds(self) -> None:
         """With a name for each threshold, formulas hold for every value, and can be checked at ordinary ones."""
@@ -149,6 +158,22 @@ class Setting:
 
 
 _ORDER_RULE = f"thresholds lie inside the support, in the order {', '.join(_IN_ORDER)}"
+
+
+def _solved(name: str, gap: Term) -> list[Term]:
+    """The roots of a gap in which the name is written once, or which is at most quadratic in it."""
+    if name not in gap.free:
+        return []
+    if found := solutions(name, gap, ZERO):
+        return found
+    import sympy as sp
+
+    from proofs.syntax.symbolic import from_sympy, to_sympy
+
+    symbol = sp.Symbol(name, real=True)
+    polynomial = sp.numer(sp.together(to_sympy(gap, {name: symbol}))).as_poly(symbol)
+    roots = sp.roots(polynomial) if polynomial is not None and polynomial.degree() <= 2 else ()
+    return [from_sympy(root) for root in roots if not root.has(sp.I)]
 
 
 def substituted(chain: Relation, formulas: Mapping[str, Term]) -> Relation:

@@ -96,6 +96,8 @@ class _Layout:
         coefficient, rest = sp.S.One, sp.S.One
         for part in parts:
             scale, factor = part.as_coeff_Mul()
+            if factor.is_Add and all(term.as_coeff_Mul()[0] < 0 for term in factor.args):
+                scale, factor = -scale, -factor
             coefficient, rest = coefficient * scale, rest * factor
         for part in sp.Mul.make_args(rest):
             is_mixed = part.is_Add and len({term.as_coeff_Mul()[0] < 0 for term in part.args}) == 2

@@ -14,7 +14,7 @@ import sympy as sp
 from proofs.derivation.result import Result
 from proofs.kernel.claims import Claim, Relation, relation
 from proofs.kernel.parser import parse_term
-from proofs.kernel.terms import ONE, ZERO, Term, apply, substitute, variable
+from proofs.kernel.terms import ONE, ZERO, Term, apply, substitute, total, variable
 from proofs.models.algebra import derivative
 from proofs.models.evidence import determinant, diff
 from proofs.models.formulas import Claims
@@ -22,10 +22,12 @@ from proofs.models.means import Means, mentions
 from proofs.models.observation import needed
 from proofs.models.points import Points
 from proofs.models.ratios import NoClosedForm
-from proofs.models.sections import Section, Sections
+from proofs.models.sections import Sections
 from proofs.models.setting import substituted
 from proofs.syntax.symbolic import from_sympy
 
+# The log-likelihood of one kind of observation, with what holds of it.
+Row = tuple[Term, tuple[Relation, ...]]
 _MOST_PARAMETERS = 3
 _QUESTIONS = {
     "concave": "Is the log-likelihood concave, for every sample?",
@@ -82,11 +84,6 @@ def _rootless(condition: Relation) -> Relation:
     )
 
 
-def _has(section: Section, prefix: str) -> bool:
-    found = [formula for formula in section.formulas if formula.name.startswith(prefix)]
-    return bool(found) and all(formula.written for formula in found)
-
-
 class Theorems:
     def __init__(self, sections: Sections) -> None:
         self.sections, self.derivation, self.evidence = sections, sections.derivation, sections.evidence
@@ -136,20 +133,19 @@ class Theorems:
         is_mean = not derivation.model.discrete or list(derivation.sufficient.values()) == [derivation.x]
         return derivation.whole_numbers | (frozenset() if is_mean else {"x"})
 
-    def _rows(self) -> Iterator[tuple[Term, tuple[Relation, ...]]]:
-        """The log-likelihood of each kind of observation, with what holds of it. Every sample is a sum of these."""
+    @cached_property
+    def _rows(self) -> list[Row]:
+        """Every sample's log-likelihood is a sum of these."""
         derivation, evidence = self.derivation, self.evidence
-        for value in derivation.few_values:
-            yield substitute(evidence.row(), {"x": from_sympy(value)}), ()
-        if not derivation.few_values:
-            yield evidence.row(), evidence.data_conditions("x")
-        yield from ((evidence.row(region), ()) for region in derivation.censored.values())
+        exact: list[Row] = [(substitute(evidence.row(), {"x": from_sympy(x)}), ()) for x in derivation.few_values]
+        censored = [(evidence.row(region), ()) for region in derivation.censored.values()]
+        return [*(exact or [(evidence.row(), evidence.data_conditions("x"))]), *censored]
 
-    def _minors(self, operator: str) -> Iterator[Claim]:
+    def _minors(self, operator: str, rows: Sequence[Row]) -> Iterator[Claim]:
         """Sylvester's test for each row: the leading minors for a strict inequality, and all of them for a weak one."""
         for count in range(1, len(self.names) + 1):
             for subset in combinations(self.names if operator == "<=" else self.names[:count], count):
-                for row, conditions in self._rows():
+                for row, conditions in rows:
                     minor = determinant([[diff(row, first, second) for second in subset] for first in subset])
                     sign = operator if count % 2 else operator.replace("<", ">")
                     yield self.evidence.claim(relation(minor, sign, ZERO), conditions).map(self.derivation.unnamed)
@@ -163,16 +159,25 @@ class Theorems:
                 return results
         return sorted(results, key=lambda result: result.verdict not in ("proved", "supported"))
 
+    def _has_flat_edges(self) -> bool:
+        """Whether linear inequalities bound the parameters. The Hessian settles concavity only on a convex range."""
+        derivation = self.derivation
+        links = [link for chain in derivation.conditions for link in chain.links]
+        slopes = [(sign, derivation.gradient(derivation.sympy(left - right))) for left, sign, right in links]
+        return not any(slope.has(*derivation.parameters) or (sign == "!=" and any(slope)) for sign, slope in slopes)
+
     @cached_property
     def concave(self) -> Answer:
-        if self.derivation.regions and not _has(self.sections.likelihood, "probability"):
+        if self.derivation.regions and not self.sections.likelihood.is_closed("probability"):
             return _open("concave", "A probability in the likelihood has no closed form.")
         if self.derivation.quadrature.has_kink:
             return _open("concave", "The log-likelihood has corners, where it has no second derivative.")
         if len(self.names) > _MOST_PARAMETERS:
             return _open("concave", f"It is attempted for up to {_MOST_PARAMETERS} parameters.")
+        if not self._has_flat_edges():
+            return _open("concave", "The parameters' range has curved edges or gaps, so it may not be convex.")
         note = "A sample may hold any mix of observations, so the Hessian of each kind is tested alone."
-        return self._answer("concave", self._until_false(self._minors("<=")), self.evidence.scheme, note)
+        return self._answer("concave", self._until_false(self._minors("<=", self._rows)), self.evidence.scheme, note)
 
     def _theorem(
         self, name: str, parameter: str, function: Term, conditions: Iterable[Relation], *more: Term
@@ -197,17 +202,29 @@ class Theorems:
 
     def unique(self) -> Answer:
         answer = None
-        if self.derivation.sufficient and _has(self.sections.likelihood, "score"):
+        if self.derivation.sufficient and self.sections.likelihood.is_closed("score"):
             with suppress(NoClosedForm):
                 answer = self._unique_by_profile() if self.names[1:] else self._unique_in_one()
         if answer and answer.holds is not None:
             return answer
-        if self.concave.holds:
-            strict = self._until_false(self._minors("<"))
+        for rows, samples in self._strict_cases() if self.concave.holds else ():
+            strict = self._until_false(self._minors("<", rows))
             if all(result.verdict == "proved" for result in strict):
-                note = "The log-likelihood is strictly concave, so there is at most one maximum."
-                return self._answer("at_most_one", strict, self.evidence.scheme, note)
+                note = f"For {samples} the log-likelihood is strictly concave, so there is at most one maximum."
+                return self._answer("at_most_one", strict, self._concavity, note)
         return answer or _open("unique", "Neither strict concavity nor a closed-form maximum was established.")
+
+    def _concavity(self) -> Iterator[Claim]:
+        yield from self.evidence.scheme()
+        yield from self._minors("<=", self._rows)
+
+    def _strict_cases(self) -> Iterator[tuple[list[Row], str]]:
+        """Where every kind of observation is concave, a sample is strictly so if some part of it is."""
+        yield self._rows, "every sample"
+        if self.derivation.few_values:
+            yield [(total(row for row, _ in self._rows), ())], "a sample with each kind of observation in it"
+        elif self.derivation.censored:
+            yield self._rows[:1], "a sample with an exact observation in it"
 
     def _unique_in_one(self) -> Answer:
         means, (name,) = self.means, self.names
@@ -241,7 +258,7 @@ class Theorems:
 
     @cached_property
     def _em_map(self) -> sp.Expr | None:
-        return next(iter(needed(self.derivation.em_map).values())) if _has(self.sections.em, "em_map") else None
+        return next(iter(needed(self.derivation.em_map).values())) if self.sections.em.is_closed("em_map") else None
 
     def em_monotone(self) -> Answer:
         if self._em_map is None:
@@ -276,7 +293,7 @@ class Theorems:
     def _ratio(self) -> tuple[Term, str | None, tuple[Relation, ...], Claims] | None:
         """The variance ratio, the one variable that moves with the threshold, the conditions, and the links."""
         derivation, evidence, tidy = self.derivation, self.evidence, self.derivation.tidy
-        if not _has(self.sections.counting, "variance_ratio"):
+        if not self.sections.counting.is_closed("variance_ratio"):
             return None
         written = tidy(derivation.variance_ratio)
         if len(tidy.standardised) == 1 and (span := tidy.standardised[0].span):
@@ -289,7 +306,7 @@ class Theorems:
                 return ratio, w, span.conditions(w), lambda: [*evidence.variance_ratio(), same]
         ends = list(derivation.model.scheme.values())
         moving = ends[0].value if len(ends) == 1 and ends[0].op == "var" else None
-        return written.flat, moving, (*derivation.conditions, *derivation.convergence(2)), evidence.variance_ratio
+        return written.flat, moving, (*derivation.conditions, *derivation.provisos(2)), evidence.variance_ratio
 
     def less_efficient(self) -> Answer:
         if not self._ratio:

@@ -61,7 +61,8 @@ class Theory:
         self.model, self.derivation = model, Derivation(model)
         self.parameters = list(self.derivation.model.params)
         self._parts = Sections(self.derivation, Prover(timeout))
-        self._deltas = [Delta(self._parts, term) for term in (*map(variable, self.derivation.eliminated), *functions)]
+        estimated = [name for name, term in self.derivation.eliminated.items() if term.free & set(self.parameters)]
+        self._deltas = [Delta(self._parts, term) for term in (*map(variable, estimated), *functions)]
         self.refusal = refusal(self.derivation) or self._singular_at_point()
 
     def _singular_at_point(self) -> Refusal | None:

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
 import numpy as np
 import sympy as sp
 
-from proofs.kernel.claims import Claim
+from proofs.kernel.claims import Claim, relation
 from proofs.kernel.errors import InputError
-from proofs.kernel.terms import BINDERS, Term, substitute, total
+from proofs.kernel.terms import BINDERS, ZERO, Term, substitute, total
 from proofs.models.derivation import Derivation
 from proofs.models.evidence import diff
 from proofs.models.formulas import Formula, Measured, precisely
 from proofs.models.observation import attempt, needed
 from proofs.models.points import Points
-from proofs.models.sections import Section, Sections, say
+from proofs.models.ratios import NoClosedForm
+from proofs.models.sections import Section, Sections, provided, say
 from proofs.report.latex import to_latex
 from proofs.report.latex_text import name_to_latex
 from proofs.syntax.symbolic import from_sympy
@@ -35,49 +36,53 @@ class Delta:
         if self.function.free.isdisjoint(model.params) or function.ops & BINDERS:
             raise InputError(f"delta: expected a closed formula in the parameters, not {function}")
         self.expression = self.derivation.sympy(self.function)
+        corners = self.expression.atoms(sp.Abs)
+        self.smooth = [relation(from_sympy(corner.args[0]), "!=", ZERO) for corner in sp.ordered(corners)]
 
     def section(self) -> Section:
-        sections, derivation, latex = self.sections, self.derivation, rf"\widehat{{{to_latex(self.label)}}}"
-        has = {
-            name: all(formula.written for formula in getattr(sections, name).formulas)
-            for name in ("estimates", "bound", "bias")
-        }
+        sections, latex = self.sections, rf"\widehat{{{to_latex(self.label)}}}"
+        variance = attempt(self._variance) if sections.bound.is_closed() else None
+        bias = attempt(self._bias) if sections.bias.is_closed() else None
         formulas = [
             sections.formula(
-                f"{name}[{self.label}]",
-                rf"\operatorname{{{symbol}}}\left({latex}\right)",
-                expression,
-                measure,
-                partial(claims, expression),
-                derivation.convergence(order),
+                f"variance[{self.label}]",
+                rf"\operatorname{{Var}}\left({latex}\right)",
+                variance,
+                self._spread,
+                partial(self._of_variance, variance),
+                [*self.derivation.provisos(2), *self.smooth],
                 per_n=True,
-            )
-            for name, symbol, expression, measure, claims, order in (
-                (
-                    "variance",
-                    "Var",
-                    attempt(self._variance) if has["bound"] else None,
-                    self._spread,
-                    self._of_variance,
-                    2,
-                ),
-                ("bias", "bias", attempt(self._bias) if has["bias"] else None, self._shift, self._of_bias, 3),
-            )
+            ),
+            sections.formula(
+                f"bias[{self.label}]",
+                rf"\operatorname{{bias}}\left({latex}\right)",
+                bias,
+                self._shift,
+                partial(self._of_bias, bias),
+                [*self.derivation.provisos(3), *self.smooth],
+                per_n=True,
+            ),
         ]
-        if derivation.mle and has["estimates"]:
-            estimate = self.expression.xreplace(derivation.mle)
+        if self.derivation.mle and sections.estimates.is_closed():
+            estimate = self.expression.xreplace(self.derivation.mle)
             measure, claims = sections.measures.on_ideal_data(self.function), partial(self._of_estimate, estimate)
             formula = sections.sample_formula(f"mle[{self.label}]", latex, estimate, measure, claims)
             formulas[:0] = [formula] * bool(formula.written)
-        return Section(f"The estimator of {self.label}, by invariance and the delta method", tuple(formulas))
+        title = f"The estimator of {self.label}, by invariance and the delta method"
+        return Section(title, (*formulas, *provided(formulas[-1:])))
 
     def _variance(self) -> sp.Expr:
-        slope = self.derivation.gradient(self.expression)
-        return (slope.T * needed(self.derivation.covariance) * slope)[0]
+        derivation, slope = self.derivation, self.derivation.gradient(self.expression)
+        if "covariance" in derivation.layers.named:
+            return derivation.tidy.keep(sum((slope * slope.T).multiply_elementwise(derivation.layers.inverse)))
+        return slope.dot(needed(derivation.covariance) * slope)
 
     def _bias(self) -> sp.Expr:
-        derivation, slope = self.derivation, self.derivation.gradient(self.expression)
-        return slope.dot(needed(derivation.bias)) + (derivation.jacobian(slope) * derivation.covariance).trace() / 2
+        derivation, layers, slope = self.derivation, self.derivation.layers, self.derivation.gradient(self.expression)
+        curvature = derivation.jacobian(slope)
+        if "bias" in layers.named:
+            return derivation.tidy.keep(slope.dot(layers.biases) + (curvature * layers.inverse).trace() / 2)
+        return slope.dot(needed(derivation.bias)) + (curvature * derivation.covariance).trace() / 2
 
     def _derivatives(self, point: Points, order: int) -> np.ndarray:
         names = self.sections.names
@@ -94,22 +99,22 @@ class Delta:
         value = self._derivatives(point, 1) @ measures.bias_at(point) + curving
         return Measured(value, np.sqrt(self._spread(point).value), point)
 
-    def _with_covariance(self, weight: partial[Term]) -> Term:
+    def _with_covariance(self, weight: Callable[[str, str], Term]) -> Term:
         names, covariance = list(enumerate(self.sections.names)), needed(self.derivation.covariance)
         return total(weight(a, b) * self.evidence.flat(covariance[i, j]) for (i, a), (j, b) in product(names, repeat=2))
 
     def _of_variance(self, formula: sp.Expr) -> Iterator[Claim]:
         for column in range(len(self.sections.names)):
             yield from self.evidence.covariance(column)
-        variance = self._with_covariance(partial(lambda a, b: diff(self.function, a) * diff(self.function, b)))
-        yield self.evidence.equal(variance, self.evidence.flat(formula), self.evidence.invertible(2))
+        variance = self._with_covariance(lambda a, b: diff(self.function, a) * diff(self.function, b))
+        yield self.evidence.equal(variance, self.evidence.flat(formula), [*self.evidence.invertible(2), *self.smooth])
 
     def _of_bias(self, formula: sp.Expr) -> Iterator[Claim]:
         evidence, terms = self.evidence, [self._with_covariance(partial(diff, self.function)) / 2]
         for place, name in enumerate(self.sections.names):
             yield from evidence.bias(place)
             terms.append(diff(self.function, name) * evidence.flat(needed(self.derivation.bias)[place]))
-        yield evidence.equal(total(terms), evidence.flat(formula), evidence.invertible(3))
+        yield evidence.equal(total(terms), evidence.flat(formula), [*evidence.invertible(3), *self.smooth])
 
     def _of_estimate(self, formula: sp.Expr) -> Iterator[Claim]:
         yield from self.evidence.estimates()
@@ -143,9 +148,18 @@ class Multipliers:
     def _at_estimate(self, expression: sp.Expr) -> sp.Expr:
         """An expression of the unconstrained model, at the constrained MLE."""
         derivation, free = self.derivation, self.free.derivation
-        sums = {symbol: derivation.sums.of(known.full) for symbol, known in free.sums.statistics.items()}
+        held = {symbol: known.full for symbol, known in free.sums.statistics.items() if expression.has(symbol)}
+        sums = {symbol: self._constrained_sum(statistic) for symbol, statistic in held.items()}
+        if not derivation.sums.depends_on(sp.Tuple(*sums.values())).isdisjoint(derivation.model.params):
+            raise NoClosedForm
         solved = {free.symbols[name]: derivation.sympy(term) for name, term in derivation.eliminated.items()}
         return expression.xreplace(sums | solved).xreplace(needed(derivation.solution).solved)
+
+    def _constrained_sum(self, statistic: Term) -> sp.Expr:
+        sums, constrained = self.derivation.sums, substitute(statistic, self.derivation.eliminated)
+        if constrained is statistic:
+            return sums.of(statistic)
+        return sums.total(sums.as_written(self.derivation.sympy(constrained)))
 
     def _multipliers(self) -> list[Formula]:
         needed(self.derivation.mle)

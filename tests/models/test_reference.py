@@ -10,7 +10,11 @@ from proofs.models.regularity import refusal
 from proofs.models.setting import Setting
 from tests.models.oracle import information_and_bias, rows
 
-REFERENCE, MORE = rows("models.jsonl"), rows("more_models.jsonl")
+REFERENCE, MORE = rows("models.jsonl"), rows("more_models.jsonl") + rows("textbook_models.jsonl")
+
+
+def regular(models):
+    return [row for row in models if "refuse_kind" not in row]
 
 
 def by_id(models, slow_from=None):
@@ -28,7 +32,7 @@ def evaluated(matrix, row):
     return matrix.xreplace(values).evalf(20).tolist()
 
 
-@pytest.mark.parametrize("row", by_id([row for row in REFERENCE if "refuse" not in row]) + by_id(MORE, slow_from=3))
+@pytest.mark.parametrize("row", by_id(regular(REFERENCE)) + by_id(regular(MORE), slow_from=12))
 def test_information_and_bias(row):
     theory = derive(row, timeout=0)
     assert theory.refusal is None
@@ -40,14 +44,14 @@ def test_information_and_bias(row):
         assert_close(np.ravel(evaluated(theory.bias, row)), row["bias"])
 
 
-@pytest.mark.parametrize("row", by_id([row for row in REFERENCE + MORE if "refuse" not in row]))
+@pytest.mark.parametrize("row", by_id(regular(REFERENCE)) + by_id(regular(MORE), slow_from=4))
 def test_quadrature_alone(row):
     setting = Setting(Model.load(row))
     assert_close(setting.quadrature.information(setting.at), row["information"])
     assert_close(setting.quadrature.bias(setting.at), row["bias"])
 
 
-@pytest.mark.parametrize("row", by_id([row for row in REFERENCE if "refuse" in row]))
+@pytest.mark.parametrize("row", by_id([row for row in REFERENCE + MORE if "refuse_kind" in row]))
 def test_refusals(row):
     answer = derive(row, timeout=0).to_json()
     assert answer["refuse_kind"] == row["refuse_kind"]

@@ -54,5 +54,15 @@ def test_the_normal_has_one_maximum_without_being_concave():
 
 
 def test_an_answer_that_rests_on_an_unproved_formula_is_only_supported():
-    answer = derive(Model.load("geometric").observed(censor_right=4)).theorems[0]
+    answer = derive(Model.load("geometric").observed(censor_right=4), timeout=TIMEOUT).theorems[0]
     assert (answer.holds, answer.verdict) == (True, "supported")
+
+
+@pytest.mark.slow
+def test_the_multinomial_is_strictly_concave_once_every_class_is_seen():
+    assert answers("multinomial") == {"concave": True, "at_most_one": True}
+
+
+def test_a_negative_hessian_on_a_range_with_a_gap_proves_nothing():
+    model = Model("a^2*exp(-a^2*x)", {"a": "a != 0"}, "x > 0")
+    assert not any(answers(model).values())

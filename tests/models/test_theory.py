@@ -1,12 +1,16 @@
 import pytest
 import sympy as sp
 
-from proofs import Model, derive, recheck, to_sympy
+from proofs import InputError, Model, derive, recheck, to_sympy
+from proofs.kernel.terms import subterms
+from proofs.models import formulas
 from proofs.models.derivation import Derivation
 from proofs.models.regularity import Refusal, checked
 
 CENSORED_NORMAL = Model.load("normal").knowing("sigma").observed(censor_right="M")
 PAPER = {"mu": 50, "sigma": 40, "M": 100}
+GAMMA_ON_A_LINE = "4*polygamma(1, 2*rate) - 2/rate"
+HARDY_WEINBERG = Model.load("multinomial").replace(constraints=["p1 + p2 + p3 = 1", "p2^2 = 4*p1*p3"])
 
 
 def assert_formula(theory, name, text):
@@ -38,6 +42,11 @@ def test_the_censored_normal_has_the_papers_formulas_and_numbers():
         (Model.load("exponential").observed(censor_right=3), "mle[rate]", "n_1/(sum(x_i, i, 1, n_1) + 3*(n - n_1))"),
         (Model.load("exponential").reparametrised("t > 0", rate="1/t"), "bias[t]", "0"),
         (Model.load("normal").replace(constraints="sigma = mu"), "information[mu, mu]", "3/mu^2"),
+        (Model.load("normal").replace(constraints="mu = 0"), "nu", "n*sum(x_i, i, 1, n)/sum(x_i^2, i, 1, n)"),
+        (Model.load("weibull").replace(constraints="shape = 2"), "mle[scale]", "sqrt(sum(x_i^2, i, 1, n)/n)"),
+        (Model.load("gamma").replace(constraints="shape = 2*rate"), "information[rate, rate]", GAMMA_ON_A_LINE),
+        (HARDY_WEINBERG, "variance[p1]", "2*p1^(3/2)*(1 - sqrt(p1))"),
+        (Model("a*phi((a - v*x)/sqrt(x))/x^(3/2)", ["a > 0", "v > 0"], "x > 0"), "information[a, v]", "-1"),
         (Model("exp(-abs(x - m)/b)/(2*b)", ["m", "b > 0"]), "bias[b]", "-b/2"),
         (Model("exp(-(x - mu)^2)", ["mu"]), "mass", "sqrt(pi)"),
         (Model("exp(-(x - mu)^2)", ["mu"]), "mle[mu]", "sum(x_i, i, 1, n)/n"),
@@ -77,7 +86,7 @@ def test_a_far_tail_keeps_its_digits():
 
 
 def test_a_proved_formula_rests_on_claims_about_the_density():
-    formula = derive("rayleigh").formulas["bias[sigma]"]
+    formula = derive("rayleigh", timeout=30).formulas["bias[sigma]"]
     assert formula.basis == "proved"
     assert any("integral(" in result.claim and "exp(-x^2/(2*sigma^2))" in result.claim for result in formula.proofs)
     assert {recheck(result.certificate).verdict for result in formula.proofs} == {"proved"}
@@ -132,3 +141,62 @@ def test_singular_only_at_the_users_point():
 def test_a_users_model_gains_its_survival_function():
     model = Model("k*x^(k - 1)/(1 + x^k)^2", ["k > 0"], "x > 0")
     assert sp.simplify(to_sympy(checked(model).survival) - to_sympy("1/(1 + x^k)")) == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "model", ["multinomial", "exponential_truncated", Model.load("rayleigh").observed(censor_right=2)], ids=str
+)
+def test_every_proved_formula_has_the_density_in_a_claim(model):
+    theory = derive(model, timeout=30)
+    proved = [formula for formula in theory.formulas.values() if formula.basis == "proved"]
+    assert len(proved) > 8
+    density = theory.derivation.model.density
+    of_a_row = theory.derivation.sums.written(density).args[0]
+    for formula in proved:
+        parts = {part for result in formula.proofs for term in result.parsed.terms for part in subterms(term)}
+        assert parts & {density, of_a_row}, formula.name
+
+
+def test_a_claim_cut_short_by_a_busy_machine_gets_its_processor_time(monkeypatch):
+    clock, real_prove = {"wall": 0.0, "processor": 0.0}, formulas.prove
+
+    def prove_at_quarter_speed(claim, timeout, crosscheck):
+        spent = min(timeout / 4, 1.5)
+        clock["processor"] += spent
+        clock["wall"] += 4 * spent
+        return real_prove(claim, 30) if spent == 1.5 else formulas.Result(claim, "undecided", None)
+
+    monkeypatch.setattr(formulas, "prove", prove_at_quarter_speed)
+    monkeypatch.setattr(formulas, "monotonic", lambda: clock["wall"])
+    monkeypatch.setattr(formulas, "process_time", lambda: clock["processor"])
+    assert derive("exponential", timeout=2).formulas["information[rate, rate]"].basis == "proved"
+    assert derive("exponential", timeout=1).formulas["information[rate, rate]"].basis == "confirmed"
+
+
+def test_a_removable_pole_is_a_stated_condition():
+    theory = derive(Model("(1 + a*x)/2", ["-1 < a < 1"], "-1 < x < 1"), at={"a": 0}, timeout=30)
+    formula = theory.formulas["information[a, a]"]
+    assert (formula.basis, list(map(str, formula.conditions))) == ("proved", ["a != 0"])
+    assert formula.value == pytest.approx(1 / 3)
+
+
+def test_the_delta_method_gives_no_number_at_a_corner():
+    theory = derive("normal", at={"mu": 0, "sigma": 1}, delta="abs(mu)", timeout=0)
+    assert theory.formulas["variance[abs(mu)]"].value is None
+
+
+@pytest.mark.slow
+def test_the_delta_method_keeps_long_formulas_in_named_parts():
+    theory = derive(Model.load("normal").observed(censor_right="M"), delta="mu/sigma", timeout=0)
+    assert len(theory.formulas["bias[mu/sigma]"].written.short.text) < 100
+
+
+def test_a_constraint_with_two_branches_is_not_narrowed_silently():
+    with pytest.raises(InputError, match="several values of mu"):
+        derive(Model.load("normal").replace(constraints="mu^2 = 4"))
+
+
+def test_a_new_parameter_needs_a_range_that_keeps_the_old_one():
+    with pytest.raises(InputError, match="give a range for theta in which 1/theta > 0"):
+        Model.load("exponential").reparametrised(None, rate="1/theta")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from math import isfinite
 from time import monotonic
@@ -11,10 +12,10 @@ from proofs.derivation.findings import citations, failure_details, what_remains
 from proofs.derivation.result import Result
 from proofs.kernel.checker import check
 from proofs.kernel.claims import Claim
-from proofs.kernel.errors import InputError, Rejected, TooLarge
+from proofs.kernel.errors import ClaimError, InputError, Rejected, TooLarge
 from proofs.kernel.parser import parse_claim, parse_end
 from proofs.search.clock import OutOfTime, seconds_left, time_limit
-from proofs.search.settling import Search, as_json, room_to_work
+from proofs.search.settling import NoPoint, Search, as_json, room_to_work
 
 # The rest of the time limit is for checking what the search found, or else for a part of the region and the grid.
 SEARCH_SHARE, PART_SHARE = 0.75, 0.1
@@ -87,6 +88,9 @@ def _by_kernel(text: str, parsed: Claim, timeout: float) -> Result:
             return result if result.verdict == "proved" else failure_details(result, checked, search.prover)
     except OutOfTime:
         reason = what_remains(search, f"No proof was found in {timeout:g} s", timeout * PART_SHARE)
+    except NoPoint:
+        conditions = re.search(r"(?<![A-Za-z_])for\b\s*", text)
+        raise ClaimError("no point meets the conditions", text, conditions.end() if conditions else 0) from None
     except TooLarge as error:
         reason = f"The claim is too large to work on: {error}."
     except Rejected as error:

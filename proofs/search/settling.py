@@ -12,7 +12,7 @@ from flint import ctx
 from proofs.kernel.checker import VERSION, goals_of
 from proofs.kernel.claims import Claim
 from proofs.kernel.context import PRECISION
-from proofs.kernel.errors import InputError, Rejected
+from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import Sign
 from proofs.kernel.points import context_for, require_plain_sums
 from proofs.kernel.signs import NEGATIVE
@@ -23,6 +23,10 @@ from proofs.search.prover import Hint, Prover
 from proofs.search.refuting import Instance, instances
 
 RECURSION_LIMIT = 20_000
+
+
+class NoPoint(Exception):
+    """The conditions are proved to contradict each other."""
 
 
 class _Refuted(BaseException):
@@ -75,8 +79,7 @@ class Search:
         if found := next(filter(None, (instance.witness() for instance in self._instances)), None):
             return found
         if self.prover.solve(Sign(context_for(self.claim), ONE, NEGATIVE)):
-            conditions = ", ".join(map(str, self.claim.conditions))
-            raise InputError(f"no point meets the conditions {conditions}")
+            raise NoPoint
         self.lacks_witness = True
         return None
 

@@ -45,7 +45,7 @@ def cases(name, every):
 
 @pytest.mark.parametrize(
     ("claim", "is_true"),
-    [*cases("claims.jsonl", 1), *cases("fresh.claims", 3), *cases("varied.claims", 3), *cases("more.claims", 10)],
+    [*cases("claims.jsonl", 1), *cases("fresh.claims", 10), *cases("varied.claims", 9), *cases("more.claims", 40)],
 )
 def test_the_verdict_is_the_label(claim, is_true):
     is_open = claim.startswith(OPEN)

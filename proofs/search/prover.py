@@ -122,7 +122,9 @@ class Prover:
         return None if proofs is None else step | {"premises": proofs} if proofs else step
 
     def solve_all(self, goals: list[Goal], depth: int | None = None) -> list[Step] | None:
-        if any(goal not in self.proofs and _looks_false(goal) and not goal.context.is_empty for goal in goals):
+        if any(
+            goal not in self.proofs and _looks_false(goal, self.effort) and not goal.context.is_empty for goal in goals
+        ):
             return None
         # The small premises are the quickest to fail.
         for goal in sorted(goals, key=lambda goal: goal.term.size if isinstance(goal, Sign) else 0):
@@ -139,7 +141,7 @@ class Prover:
                     break
                 if (proof := self.attempt(goal, step, depth)) is not None:
                     return proof
-        except Rejected:
+        except (Rejected, ArithmeticError):
             pass
         return None
 
@@ -224,14 +226,14 @@ def _frozen(value: Any) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
-def _looks_false(goal: Goal) -> bool:
+def _looks_false(goal: Goal, effort: int) -> bool:
     if isinstance(goal, Sign):
-        # A constant that looks like 0 may only be very small.
+        # What looks like 0 may only be very small.
         seen = observed(goal.context, goal.term) if goal.signs != NIL else 0
-        return not within(seen if goal.term.free else seen & NONZERO, goal.signs)
+        return not within(seen if goal.term.free and effort == 1 else seen & NONZERO, goal.signs)
     if not isinstance(goal, Holds) or goal.arrow or any(term.ops & {"limit", "integral", "oo"} for term in goal.terms):
         return False
     try:
-        return any(_looks_false(Sign(goal.context, *fact)) for fact in link_facts(goal.relations[0]))
+        return any(_looks_false(Sign(goal.context, *fact), effort) for fact in link_facts(goal.relations[0]))
     except Rejected:
         return True

@@ -17,6 +17,7 @@ from proofs.kernel.goals import Sign
 from proofs.kernel.points import context_for, require_plain_sums
 from proofs.kernel.signs import NEGATIVE
 from proofs.kernel.terms import ONE, Term
+from proofs.search import suspects
 from proofs.search.algebraic import Step
 from proofs.search.candidates import Point
 from proofs.search.prover import Hint, Prover
@@ -52,7 +53,7 @@ class Search:
         self.refuter.evaluator = self.prover.evaluator
         self.lacks_witness = False
         self._instances: list[Instance] = []
-        self._sources = [Instance.extreme_points, Instance.far_points]
+        self._sources = [suspects.extreme_points, suspects.far_points]
         self._is_refuting = False
 
     def certificate(self) -> Step | None:
@@ -62,7 +63,7 @@ class Search:
         try:
             start = self._witness()
             for _ in range(2) if start is not None else ():
-                self._refute(Instance.quick_points, simplify=False)
+                self._refute(suspects.quick_points, simplify=False)
                 if proof := self._proof(start or {}):
                     return proof
                 while self._sources:
@@ -105,7 +106,7 @@ class Search:
             self._refute(self._sources.pop(0))
 
     def _follow(self, hint: Hint) -> None:
-        self._refute(lambda instance: instance.hinted(hint))
+        self._refute(lambda instance: suspects.hinted(instance, hint))
 
 
 def as_json(claim_text: str, certificate: Step) -> Step:

@@ -12,9 +12,9 @@ from proofs.kernel.normal import Field, in_field
 from proofs.kernel.parser import parse_claim
 from proofs.kernel.ratios import Value, is_zero
 from proofs.kernel.rules.integrals import KNOWN
-from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ONE, ZERO, Term, apply, substitute
+from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ONE, PI, ZERO, Term, apply, product, substitute
 from proofs.search.algebraic import Step
-from proofs.search.forms import expanded, factors_of, nodes, polynomial_views, readable, tidy
+from proofs.search.forms import expanded, factors_of, nodes, polynomial_views, power_of, readable, tidy
 from proofs.search.integrands import denominator, exponential_parts, monomials, quadratic, slope, standardised
 
 
@@ -73,12 +73,11 @@ def matches(inside: Context, integrand: Term, t: Term, low: Term, high: Term) ->
 
 def _match(inside: Context, part: Term, t: Term, kind: str) -> tuple[Step, Term, Term] | None:
     """The step for a tabulated integrand, the multiple of it that `part` is, and that integrand."""
-    for name, values, j, k in (
-        _normal_guesses(inside, part, t) if kind == "normal" else _power_guess(inside, part, t, kind)
-    ):
+    guesses = _normal_guesses(inside, part, t) if kind == "normal" else _power_guess(inside, part, t, kind)
+    for name, values, j, k in guesses:
         pattern = parse_claim(KNOWN[name][0].format(j=j, k=k)).terms[0].args[0]
         integrand = substitute(pattern, {**values, "t": t})
-        multiple = in_field(inside, lambda field, ratio=part / integrand: field.term(field.of(ratio)))  # type: ignore[misc]
+        multiple = expanded(inside, part / integrand)
         if t.value not in multiple.free:
             return {"by": "known", "name": name, "with": values, "j": j, "k": k}, multiple, tidy(inside, integrand)
     return None
@@ -86,7 +85,7 @@ def _match(inside: Context, part: Term, t: Term, kind: str) -> tuple[Step, Term,
 
 def _normal_guesses(inside: Context, part: Term, t: Term) -> Iterator[tuple[str, dict[str, Term], int, int]]:
     for node in nodes(part, "Phi", "cos", "sin"):
-        angle = node.args[0] if node.op != "sin" else node.args[0] - Term("pi") / 2
+        angle = node.args[0] if node.op != "sin" else node.args[0] - PI / 2
         b = expanded(inside, derivative(angle, t.value))
         a = expanded(inside, angle - b * t)
         if t.value not in a.free | b.free:
@@ -100,10 +99,7 @@ def _power_guess(inside: Context, part: Term, t: Term, kind: str) -> Iterator[tu
     j, k = [len(views.get(logarithm, [ONE])) - 1 for logarithm in logarithms]
 
     def work(field: Field) -> list[Term] | None:
-        x, bare = (
-            field.of(t),
-            field.of(part / (logarithms[0] ** j * logarithms[1] ** k) if k else part / logarithms[0] ** j),
-        )
+        x, bare = field.of(t), field.of(part / product(map(power_of, logarithms, (j, k))))
         line = quadratic(field, slope(field, bare, t.value) / bare * x * (1 - x if kind == "beta" else 1), t.value)
         return line and [field.term(line[0] + 1), field.term(1 - line[0] - line[1])]
 

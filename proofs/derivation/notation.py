@@ -62,10 +62,12 @@ class Notation:
         # A theorem's variable ranges over the interval that its statement gives.
         excluded = claim.arguments[1].value if claim.theorem else ""
         waiting = sorted(used := variables(claim.all_terms))
+        summed = used.difference(*(term.free for term in claim.all_terms))
         while waiting:
             name = waiting.pop()
-            for assumed, rank in self.assumed.get(_stem(name), {}).items():
-                chain = _at_index_of(name, assumed)
+            stem, index = name.rpartition("_")[::2] if name in summed else split_index(name)
+            for assumed, rank in (self.assumed.get(stem, {}) | self.assumed.get(name, {})).items():
+                chain = _at_index(stem, index, assumed)
                 if name in (own := variables(chain.terms)) and excluded not in own and chain not in claim.conditions:
                     bearing[chain] = rank
                     waiting += sorted(own - used)
@@ -78,11 +80,10 @@ def _stem(name: str) -> str:
     return split_index(name)[0]
 
 
-def _at_index_of(name: str, chain: Relation) -> Relation:
-    """What is assumed of x_i is assumed of x_j and x_2 too."""
-    stem, wanted = split_index(name)
+def _at_index(stem: str, wanted: str, chain: Relation) -> Relation:
+    """What is assumed of x_i is assumed of x_j and x_2 too, and of x_t under a sum over t."""
     names = frozenset[str]().union(*(term.free for term in chain.terms))
     index = next((index for index in sorted(INDICES) if f"{stem}_{index}" in names), None)
-    if not (wanted and index) or name in names:
+    if not (wanted and index) or f"{stem}_{wanted}" in names:
         return chain
     return chain.map(lambda term: reindex(term, index, wanted))

@@ -57,7 +57,8 @@ class Scope:
             raise Unreadable("write `let name = expression` or `let name(x, y) = expression`")
         name, squared, listed, body = found.groups()
         parameters = () if listed is None else tuple(map(_name, listed.split(",")))
-        left = Definiendum("pi" if name == "pi" else _name(name), parameters, "square" if squared else "")
+        name, through = "pi" if name == "pi" else _name(name), "square" if squared else ""
+        left = Definiendum(name, parameters, through, needs_arguments=not self.symbols.in_document)
         try:
             if len(set(parameters)) < len(parameters):
                 raise Unreadable(f"{name} has two parameters of one name")

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from string import ascii_lowercase
 
 from proofs.kernel.errors import InputError
 from proofs.kernel.terms import (
@@ -31,6 +32,8 @@ from proofs.kernel.terms import (
 MAX_EXPANDED_SIZE = 100_000
 MAX_DEPTH = 200
 INDICES = frozenset("ijk")
+# Letters that stand for the variable of a density rather than for a parameter.
+_RUNNING = ("x", "y")
 # Calls that stand for notation whose meaning depends on the definitions. Their arguments are a function's value and
 # an order, as in f''(a); a body, a variable and a value; and a body, two ends and perhaps the variable.
 PRIMED, AT, BETWEEN = "derivative", "at", "between"
@@ -52,13 +55,15 @@ class Ambiguous(Unreadable):
 class Definiendum:
     """What is defined: a name or a function, itself or `through` its `square` or its `log`.
 
-    `squares` are the parameters that are written as squares, as in l(mu, sigma^2).
+    `squares` are the parameters that are written as squares, as in l(mu, sigma^2). In a document a function's bare
+    name stands for its value; with `needs_arguments`, as in the claim language, that name is a variable.
     """
 
     name: str
     parameters: tuple[str, ...] = ()
     through: str = ""
     squares: tuple[str, ...] = ()
+    needs_arguments: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,10 +172,11 @@ class Expansion:
         if term.op not in ("var", "call") or (term.op == "var" and term.value in frame.bound):
             return None
         found = frame.earlier.get(term.value) or self.definitions.get(term.value)
+        if not (found and found.parameters):
+            return found if term.op == "var" else None
         # In lambda(t) = lambda*t the bare name is a parameter, and stays one.
-        if found and found.parameters and term.op == "var" and found.body and term.value in found.body.free:
-            return found.earlier.get(term.value)
-        return None if found and term.op == "call" and not found.parameters else found
+        is_also_variable = found.left.needs_arguments or (found.body and term.value in found.body.free)
+        return found.earlier.get(term.value) if term.op == "var" and is_also_variable else found
 
     def meaning(self, term: Term, definition: Definition, frame: _Frame) -> Term:
         body = self.body(term.value, definition, frame)
@@ -189,27 +195,39 @@ class Expansion:
         return self.visit(definition.body, inside)
 
     def reindexed(self, term: Term, frame: _Frame) -> Term:
-        """A definition of r_i also defines r_j and r_2."""
-        stem, index = split_index(term.value)
-        if index and term.value not in frame.bound:
-            for other in sorted(INDICES - {index}):
-                if self.definition_of(sibling := variable(f"{stem}_{other}"), frame):
-                    meaning = self.visit(sibling, frame)
-                    return reindex(meaning, other, index) if indexed_by(other, meaning.free) else term
+        """A definition of r_i also defines r_2, and r_t under a sum over t. Whether it defines r_n is in doubt."""
+        stem, _, index = term.value.rpartition("_")
+        if not stem or term.value in frame.bound or not (len(index) == 1 or index.isdigit()):
+            return term
+        for other in ascii_lowercase:
+            if (name := f"{stem}_{other}") in self.definitions and self.definition_of(variable(name), frame):
+                body = self.definitions[name].body
+                if other not in INDICES and not (body and (other in body.free or indexed_by(other, body.free))):
+                    continue
+                meaning = self.visit(variable(name), frame)
+                is_data = bool(indexed_by(other, meaning.free))
+                is_observation = is_data and other in INDICES and split_index(term.value)[1]
+                if is_observation or (index in frame.bound and (is_data or other in INDICES)):
+                    return reindex(meaning, other, index)
+                self.doubts.append(Unreadable(f"the definition of {name} may be meant for {term} too", term.value))
         return term
 
     def binder(self, term: Term, frame: _Frame) -> Term:
         written, over, *rest = term.args
         body = self.visit(written, frame.binding(over.value))
         ends = [self.visit(arg, frame) for arg in rest]
+        if term.op in ("integral", "limit") and (hidden := self.definition_of(over, frame)) and hidden.body:
+            for name in sorted(hidden.body.free & body.free & {*_RUNNING, *self.integrated} - {over.value}):
+                self.doubts.append(Unreadable(f"{over} is defined from {name}, so {name} may vary with it"))
         if term.op == "integral":
             self.integrated.append(over.value)
         elif term.op == "diff" and rest[0] is over and ends[0] is not over and body.free & ends[0].free:
             self.doubts.append(Unreadable(f"{over} is defined, so what this derivative holds fixed is not clear"))
         elif term.op == "diff" and over.value not in body.free:
-            self.unrelated |= dict.fromkeys(
-                sorted(variables([body]) & variables([written]) - sample_sizes([body])), over.value
-            )
+            unrelated = variables([body]) & variables([written]) - sample_sizes([body])
+            self.unrelated |= dict.fromkeys(sorted(unrelated), over.value)
+            if written is body and body.op == "var":
+                self.doubts.append(Unreadable(f"nothing says how {body} depends on {over}", body.value))
         return Term(term.op, (body, over, *ends))
 
     def primed(self, frame: _Frame, call: Term, order: Term) -> Term:

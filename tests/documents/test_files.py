@@ -174,3 +174,8 @@ def test_order_is_kept_on_several_processes(tmp_path):
     assert [(step["line"], step["verdict"]) for step in steps] == [
         (k + 1, "proved" if k % 7 else "refuted") for k in range(400)
     ]
+
+
+def test_in_a_claim_file_a_function_without_its_bracket_is_a_variable(checked):
+    report = checked("let h(t) = exp(t)\nh > 0\nh(h) > h\n", "bare.claims")
+    assert [step.verdict for step in report.steps] == ["refuted", "proved"]

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _GIVEN = (";", r"\mid")
 _MINUS_ONE = ["-", "1"]
 _NEVER_FACTORS = frozenset("P O o O_p o_p O_P o_P".split())
+_OFTEN_FUNCTIONS = frozenset("f g F G H L S ell".split())
 _NEVER_NAMES = frozenset("const constant Const oo for euler_gamma".split())
 
 
@@ -143,6 +144,8 @@ def _call(reader: Reader, name: Name, start: int) -> Term | None:
     if is_list or is_lone or name.primes or is_suspect or (is_operator and not symbols.knows(text)):
         product = "" if is_list or name.primes or is_operator else r"; if it is a product, write \cdot"
         raise reader.unreadable("{} is not defined as a function" + product, start, text)
+    if text in _OFTEN_FUNCTIONS and not (name.power or symbols.knows(text)):
+        reader.doubt(r"{} is read as a product, but may be a function that is not defined", start)
     reader.at = bracket
     return None
 

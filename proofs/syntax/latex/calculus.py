@@ -82,6 +82,10 @@ def _over_data(reader: Reader, op: str, below: Tokens | None, above: Tokens | No
         raise reader.unreadable("the range of {} is not given", start)
     if below is None and not indexed_by(index, body.free):
         reader.doubt("{} does not say what it runs over", start)
+    if above is not None and last.op == "var":
+        reader.symbols.ends.setdefault(index, set()).add(last.value)
+    elif above is None and "n" not in reader.symbols.ends.get(index, {"n"}):
+        reader.doubt("{} is read as running to n, though others over its index do not", start)
     tail = body.args[-1].free if body.op == "mul" else {index}
     if op == "prod" and index not in tail and not indexed_by(index, tail):
         reader.doubt("the last factor of {} may be outside the product; use brackets", start)
@@ -157,7 +161,26 @@ def derivative(reader: Reader, above: Tokens, below: Tokens) -> Term | None:
     is_varying = reader.symbols.knows(name) or name in {over.value for over, _, _ in steps}
     if name and above[0] != r"\partial" and not is_varying:
         raise Unreadable(f"{name} is differentiated, but is not defined", name)
-    return _differentiated(reader, reader.read(top.rest()) if top.peek() else _operand(reader), steps)
+    slope = _differentiated(reader, reader.read(top.rest()) if top.peek() else _operand(reader), steps)
+    return _applied(reader, slope, name) if reader.symbols.parameters(name) and reader.peek() == "(" else slope
+
+
+def _applied(reader: Reader, slope: Term, function: str) -> Term:
+    r"""\frac{df}{dx}(a) is the derivative at a. A bracket that holds more than a name or a number is a factor."""
+    start, inside, left = reader.at, reader.enclosed(), reader.symbols.definitions[function].left
+    parts = split(inside, outermost(inside, (",", ";")))
+    is_point = len(parts) > 1 or lone_name(inside, reader.symbols) or all(map(is_digit, inside))
+    if len(parts) != len(left.parameters) or not is_point:
+        if len(left.parameters) == 1:
+            reader.doubt("{} may be a factor, or the point at which the derivative is taken", start)
+        reader.at = start
+        return slope
+    for at, (name, part) in enumerate(zip(left.parameters, parts, strict=True)):
+        point = square_root(reader.read(part)) if name in left.squares else reader.read(part)
+        if point.free.intersection(left.parameters[at + 1 :]):
+            raise reader.unreadable("the arguments in {} are not in the order of the definition", start)
+        slope = slope if point is variable(name) else Term("call", (slope, variable(name), point), AT)
+    return slope
 
 
 def subscripted_derivative(reader: Reader) -> Term:

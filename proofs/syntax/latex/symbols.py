@@ -29,6 +29,8 @@ class Symbols:
     # Left sides that are matched as written, each with the name that it is defined under.
     labels: dict[Key, str] = field(default_factory=dict)
     label_lengths: dict[str, set[int]] = field(default_factory=dict)
+    # For each index, the upper ends that its sums and products were written with.
+    ends: dict[str, set[str]] = field(default_factory=dict)
     # The m and n of each sum from m + 1 to n.
     ordered_sizes: set[tuple[str, str]] = field(default_factory=set)
     # Outside a document, E, Var and Cov are read only if they are declared.

@@ -114,7 +114,7 @@ class Experiment:
 
     def _fit_together(self, draws: Values, fits: Fits) -> None:
         objective, at_truth = self._likelihood(draws)
-        todo, jet = np.arange(len(draws)), np.broadcast_arrays(*at_truth())
+        todo, jet = np.arange(len(draws)), np.array(np.broadcast_arrays(*at_truth()))
         true_value, bounded = jet[0], self.population.law.family.bounded
         while True:
             summit = climb(objective, list(fits.point[:, todo]), bounded, self._tolerance, jet=jet)

@@ -189,7 +189,7 @@ class Problem:
         )
         if ends and (cause or self._distinctions() >= law.size):
             return f"{cause}the likelihood keeps rising as {' and '.join(ends)}".replace("inf", "infinity")
-        if peak.blocked and not cause and self._distinctions() >= law.size:
+        if peak.blocked and len(peak.path) == 1 and not cause and self._distinctions() >= law.size:
             raise FloatingPointError
         return f"{cause}the likelihood is flat at its top, so the data do not determine every parameter"
 

@@ -60,7 +60,7 @@ def _plan(jet: Jet, bounded: Sequence[bool]) -> tuple[list[Values], list[Values]
                 slope = slope - entry * reduced[j]
         floor = _SINGULAR * abs(jet[at])
         definite = definite & (entry > floor + _FLAT * bounded[i])
-        pivots.append(abs(entry) + 1e-3 * floor + 1e-305)
+        pivots.append(abs(entry) + 1e-3 * floor + 1e-250)
         reduced.append(slope / pivots[i])
         decrement = decrement + slope * reduced[i]
     for i in range(size - 1, 0, -1):

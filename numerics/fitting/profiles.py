@@ -17,6 +17,7 @@ from numerics.fitting.quantities import Formula, Quantity, standard_errors
 from numerics.primitives import Values
 
 _MAX_STRIDES, _MAX_FAILURES, _MAX_RIDGES = 100, 30, 5
+_LEVEL, _LEVEL_STRIDES = 5e-3, 4  # So many doubling strides in a row that gain this share of the pace are an asymptote.
 
 
 class _Stop(NamedTuple):
@@ -56,25 +57,26 @@ class Profile:
 
         If floating point gives out while the profile is still falling briskly, the last point has no depth.
         """
-        stride, failures, is_level, is_full = side * pace * self._one_error, 0, False, True
+        stride, failures, level, is_slowing = side * pace * self._one_error, 0, 0, False
         for _ in range(_MAX_STRIDES):
             near = last.point + stride
             has_turned = side * unpack(self._quantity.jet(list(near)))[1] @ stride < 0
             stop = last if has_turned else self._stop(near)
             rise = stop.depth - last.depth
             if has_turned or not (rise < 2 * pace and side * (stop.value - last.value) >= 0):
-                if is_level and np.isnan(stop.depth):
+                if is_slowing and np.isnan(stop.depth):
                     return
-                stride, failures, is_full = stride / 3, failures + 1, False
+                stride, failures, level = stride / 3, failures + 1, 0
                 if failures > _MAX_FAILURES:
                     if np.isnan(stop.depth) and abs(self._slopes @ (last.point - self._top.point)) < 2 * last.depth + 1:
                         yield stop
                     return
                 continue
             yield stop
-            if abs(rise) < 1e-7 * stop.depth:
+            is_slowing = not failures and abs(rise) < 10 * _LEVEL * min(stop.depth, pace)
+            level = level + 1 if abs(rise) < _LEVEL * min(stop.depth, pace) else 0
+            if abs(rise) < 1e-7 * stop.depth or level == _LEVEL_STRIDES:
                 return
-            is_level, is_full = is_full and abs(rise) < 1e-3 * stop.depth, True
             last, stride = stop, (stop.point - last.point) * (pace / rise if rise > pace / 2 else 2)
 
     def _limit(self, side: int, stops: list[_Stop]) -> float:

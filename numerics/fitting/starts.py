@@ -98,7 +98,7 @@ def starts(law: Law, sample: Sample, widely: bool, lean: float) -> Iterator[Poin
     total = weights.sum()
     centre = float(weights.dot(y) / total)
     spread = math.sqrt(weights.dot(np.square(y - centre)) / total)
-    if not 0 < spread < math.inf:
+    if not 0 < spread < math.inf or (spread < 1e-12 * abs(centre) and not np.ptp(y)):
         spread = (abs(centre) or 1.0) if law.family.y_is_x else 1.0
 
     def near(centre: float, spread: float, several: bool = False) -> list[Point]:

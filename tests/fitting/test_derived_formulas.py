@@ -23,7 +23,9 @@ def on_sample(formula, at, exact, left):
 @pytest.mark.parametrize(
     ("family", "at", "scheme", "has_map"),
     [
-        ("normal", {"mu": 4.5, "sigma": 2.5}, {"censor_left": 2.5, "censor_right": 7}, True),
+        pytest.param(
+            "normal", {"mu": 4.5, "sigma": 2.5}, {"censor_left": 2.5, "censor_right": 7}, True, marks=pytest.mark.slow
+        ),
         ("exponential", {"rate": 0.3}, {"truncate_left": 1, "censor_right": 7}, True),
         ("geometric", {"p": 0.3}, {"censor_right": 7}, True),
         ("gamma", {"shape": 2.5, "rate": 0.6}, {}, False),

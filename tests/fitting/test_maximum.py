@@ -171,6 +171,36 @@ def test_a_censored_gamma_of_vast_shape_is_a_normal():
     assert gamma.interval("sqrt(shape)/rate").profile == pytest.approx(normal.profile()["sigma"], rel=1e-5)
 
 
+def test_students_t_near_its_normal_limit():
+    """The start is on a plateau of huge nu, and the profile of mu runs off to it."""
+    density = "gamma((nu + 1)/2)/(gamma(nu/2)*sqrt(nu*pi)*s)*(1 + ((x - mu)/s)^2/nu)^(-(nu + 1)/2)"
+    model = {"density": density, "params": {"mu": "", "s": "s > 0", "nu": "nu > 0"}}
+    values = stats.t(30, 5e7, 3e6).ppf((np.arange(200) + 0.5) / 200)
+    values[-1] += 2e6
+    result = proofs.fit(model, values)
+    mu, s, nu = result.estimate.values()
+    assert result.loglik == pytest.approx(stats.t.logpdf(values, nu, mu, s).sum(), abs=1e-8)
+    assert result.loglik >= stats.t.logpdf(values, *stats.t.fit(values, 30, loc=5e7, scale=3e6)).sum()
+    ends = result.profile()
+    assert ends["nu"][1] == INF
+    assert s < ends["s"][1] < 1.2 * s
+
+
+def test_thin_intervals_far_from_one():
+    values = 3e6 * stats.weibull_min(1000).ppf([0.1, 0.4, 0.6, 0.95])
+    widths = (values + 0.04) - values
+    result = proofs.fit("weibull", lower=values, upper=values + 0.04, count=1000)
+    law = stats.weibull_min(result.estimate["shape"], scale=result.estimate["scale"])
+    assert result.loglik == pytest.approx(1000 * np.log(law.pdf(values + 0.02) * widths).sum(), abs=1e-6)
+
+
+@pytest.mark.parametrize("family", ["normal", "lognormal", "weibull", "gamma"])
+@pytest.mark.parametrize(("value", "n"), [(152275097.5651965, 3), (970.5177634611475, 30), (2.809347940160294e-06, 7)])
+def test_equal_values_have_no_maximum_however_their_mean_rounds(family, value, n):
+    with pytest.raises(NoMLE, match="keeps rising"):
+        proofs.fit(family, np.full(n, value), count=50)
+
+
 def test_a_sharp_discrete_law_far_from_the_ends_of_its_support():
     model = {"density": "(1 - p)/(1 + p)*p^abs(x - 5000)", "discrete": True, "params": {"p": "0 < p < 1"}}
     result = proofs.fit(model, lower=[4998, 5000, 5001, 3000], upper=[4998, 5000, 5001, None])

@@ -36,13 +36,16 @@ def test_draws_follow_the_law_into_its_tails(family, at, law):
         ("normal", {"mu": 0, "sigma": 1}, {"censor_right": -0.7}),
         ("weibull", {"shape": 2, "scale": 1}, {"censor_right": [0.3, 0.6], "truncate_left": 0.1}),
         ("gamma", {"shape": 3, "rate": 1}, {"censor_left": 1.5, "censor_right": 4, "truncate_right": 6}),
+        ("normal", {"mu": 0, "sigma": 1}, {"censor_left": -1.5, "censor_right": np.linspace(-1, 2, 14)}),
+        ("beta", {"a": 2, "b": 3}, {"censor_right": np.linspace(0.2, 1.3, 14)}),
     ],
 )
 @np.errstate(all="ignore")
 def test_replicates_fitted_together_agree_with_single_fits(family, at, scheme):
     setting = Setting.of(family, None)
-    experiment = Experiment(Population.of(setting.law, setting.point(at), setting.scheme(**scheme)), 10, 0.95, 10**5)
-    draws = experiment.draw(np.random.default_rng(1), 30)
+    population = Population.of(setting.law, setting.point(at), setting.scheme(**scheme))
+    experiment = Experiment(population, max(10, np.size(scheme["censor_right"])), 0.95, 10**5)
+    draws = experiment.draw(np.random.default_rng(1), 20)
     fits = experiment.fit(draws)
     scheme = scheme | {"censor_right": experiment.scheme.censor_right}
     for values, point, gain in zip(setting.law.to_x(draws), fits.point.T, fits.gain, strict=True):

@@ -101,7 +101,7 @@ def _taylor_form(term: Term, centre: dict[str, arb], radius: dict[str, arb], bal
 
 def expand(goal: Sign, step: Step) -> list[Goal]:
     """The points are within `radius` of `point` on one `side`, or beyond 1/radius if it is infinite, and
-    there the first term of the expansion outweighs all that could oppose it."""
+    there a leading term of the expansion outweighs all that could oppose it."""
     name, point, radius = steps.name(step, "variable"), steps.end(step, "point"), steps.rational(step, "radius")
     side, order = steps.whole(step, "side", -1, 1), steps.whole(step, "order", 2, MAX_ORDER)
     require(goal.term.free <= {name} and not point.free and radius > 0, "the neighbourhood is ill-formed")

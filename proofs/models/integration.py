@@ -10,6 +10,7 @@ from itertools import count
 import sympy as sp
 
 from proofs.models.algebra import Algebra, derivative
+from proofs.models.circle import over_a_turn
 from proofs.models.ratios import NoClosedForm
 from proofs.models.substitutions import Chart, Span, Substitutions, split
 
@@ -143,6 +144,9 @@ class Integrator:
             yield built[place]
 
     def _by_substitution(self, function: sp.Expr, span: Span) -> sp.Expr:
+        if span[1] - span[0] == 2 * sp.pi:
+            with suppress(NoClosedForm):
+                return over_a_turn(function * self.density, self.x, self.algebra)
         return sp.Add(*[self._over_piece(function, piece, span) for piece in self._smooth_spans])
 
     def _over_piece(self, function: sp.Expr, piece: Span, span: Span) -> sp.Expr:

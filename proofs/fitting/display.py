@@ -180,7 +180,7 @@ class Summary:
         return "\n".join(
             [
                 r"\begin{table}",
-                r"\centering\small",
+                r"\centering\small\setlength{\tabcolsep}{3pt}",
                 *tabular,
                 r"\end{tabular}",
                 rf"\caption{{{caption}}}",

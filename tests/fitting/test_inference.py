@@ -133,3 +133,13 @@ def test_plotting_positions_allow_for_intervals_and_late_entry():
     assert plotting_positions(inspected)[1] == pytest.approx([0.25, 0.5], abs=1e-4)  # pooled adjacent violators
     late = Sample(seen, seen, entry=np.array([0, 0, 1.5]))
     assert plotting_positions(late)[1] == pytest.approx([0.25, 0.625, 0.875])
+
+
+def test_a_profile_that_floating_point_cuts_short_is_not_called_unbounded(monkeypatch):
+    def give_out(*_):
+        raise FloatingPointError
+
+    result = proofs.fit("weibull", **DATA)
+    monkeypatch.setattr("numerics.fitting.maximum.Problem.ascend", give_out)
+    assert np.isnan(result.profile()["shape"]).all()
+    assert "[nan, nan]" in str(result.summary(profile=True))

@@ -62,7 +62,7 @@ class Experiment:
         if np.ndim(scheme.censor_right):
             scheme = replace(scheme, censor_right=np.resize(scheme.censor_right, size))
         self.scheme, times = scheme, np.unique(scheme.censor_right)
-        self._few_times = times if len(times) <= _FEW_TIMES else []
+        self._few_times: Values = times if len(times) <= _FEW_TIMES else []
         self._expected = Expectations(law, point, scheme)
         tangents = Surface(population.constraints, point, np.ones(law.size), law.family.bounded).tangents(point)
         information = size * tangents.T @ self._expected.information @ tangents

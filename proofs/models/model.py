@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
@@ -20,6 +21,13 @@ from proofs.models.intervals import Interval, interval_of
 SCHEMES = ("censor_left", "censor_right", "truncate_left", "truncate_right")
 MAX_PARAMETERS = 12
 MAX_SIZE = 2000
+# What textbooks print in densities, and the claim language spells another way.
+_HABITS = {
+    r"(!(?!=)|\bfactorial\()": "gamma(x + 1) for the factorial of x",
+    r"\b(binom|binomial|choose)\(": "gamma(m + 1)/(gamma(x + 1)*gamma(m - x + 1)) for m choose x",
+    r"\b(beta|Beta|B)\([^()]*,": "gamma(a)*gamma(b)/gamma(a + b) for the beta function",
+    r"\b(e) *(\^|\*\*)": "exp(u) for e^u",
+}
 
 Ranges = Mapping[str, Any] | Sequence[str | Relation] | None
 
@@ -234,6 +242,9 @@ class Model:
             raise InputError(f"{missing[0]} is listed in neither params nor known{closest(missing[0], self.names)}")
 
     def _formula(self, value: Any, *others: str) -> Term:
+        for habit, advice in _HABITS.items() if isinstance(value, str) else ():
+            if (found := re.search(habit, value)) and found[1] not in self.names:
+                raise InputError(f"write {advice}")
         term = as_formula(value)
         if binders := sorted(term.ops & BINDERS):
             raise InputError(f"expected a closed formula, without {binders[0]}")

@@ -291,5 +291,8 @@ class Sections:
 
 def provided(formulas: Sequence[Formula]) -> list[Line]:
     conditions = next((formula.conditions for formula in formulas if formula.written), ())
-    words = {">": "The integrals behind this converge where `{}`.", "!=": "The closed form needs `{}`."}
-    return [say(words[condition.operators[0]].format(condition)) for condition in conditions]
+    lines = []
+    for sign, words in ((">", "The integrals behind this converge where"), ("!=", "The closed form needs")):
+        if listed := " and ".join(f"`{chain}`" for chain in conditions if chain.operators == (sign,)):
+            lines.append(say(f"{words} {listed}."))
+    return lines

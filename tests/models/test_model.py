@@ -53,6 +53,8 @@ def test_ranges_are_read_as_people_write_them(support, ends):
         ({"density": "exp(-x)"}, "density: it does not contain the parameter a"),
         ({"density": "integral(a, t, 0, x)"}, "density: expected a closed formula"),
         ({"density": "__import__('os')"}, "density: expected a number, a name"),
+        ({"density": "a^x*exp(-a)/x!"}, r"density: write gamma\(x \+ 1\)"),
+        ({"density": "a*e^(-a*x)"}, r"density: write exp\(u\)"),
         ({"suport": "x > 0"}, "did you mean support"),
         ({"support": "x^2 > 1"}, "support: write the range with x alone"),
         ({"support": "2 < x < 1"}, "support: no interval"),

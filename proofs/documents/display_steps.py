@@ -88,7 +88,8 @@ class _PassageReader:
                 return self.unmarked_definition(draft, str(error))
             raise
         second = interpreter.read(right)
-        if may_define and first.op == "call" and has_moments(first) and not (self.scope.laws or has_moments(second)):
+        is_lone_moment = has_moments(first) and not any(map(has_moments, (*first.args, second)))
+        if may_define and is_lone_moment and not self.scope.laws:
             return self.unmarked_definition(draft, f"no `sample` line gives {first} a value")
         return self.question(draft, Claim((relation(first, OPERATOR_OF[sign], second),)), interpreter)
 

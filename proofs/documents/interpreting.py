@@ -10,12 +10,14 @@ from proofs.documents.scope import Scope
 from proofs.documents.tacit import is_count
 from proofs.kernel.claims import Claim
 from proofs.kernel.errors import InputError
-from proofs.kernel.terms import ONE, OVER_DATA, PI, Term, subterms, variable
+from proofs.kernel.terms import ONE, OVER_DATA, PI, Term, indexed_by, subterms, variable
 from proofs.syntax.definitions import AT, Expansion, Unreadable, sample_sizes, split_index, variables
 from proofs.syntax.latex.grammar import Context
 from proofs.syntax.latex.statements import read_side
 from proofs.syntax.latex.tokens import Tokens
 
+# As a subscript, one of these says what a name varies with; the x of sigma_x only labels it.
+_TIMES = frozenset("stk")
 _TWO_INDICES = re.compile("[0-9ijk]+[ijk]|[ijk][0-9]+")
 
 
@@ -37,8 +39,13 @@ class Interpreter:
                 raise Unreadable(f"nothing says how {name} depends on {over}", name)
         if outside := self.moments.guessed & variables([meaning]):
             raise Unreadable(f"{min(outside)} stands both under an expectation and outside it", "E")
+        for node in subterms(meaning):
+            if node.op in ("diff", "integral"):
+                _require_no_subscript({node.args[1].value}, node.args[0])
         for call in subterms(term):
             moved = {name for name, value in self.arguments(call) if value is not variable(name)}
+            if moved & _TIMES:
+                _require_no_subscript(moved, self.expand(call))
             moved &= self.scope.symbols.law_parameters
             if moved and has_moments(self.expand(call)):
                 self.doubt(f"in {call} it is not clear whether the distribution changes with {min(moved)}")
@@ -59,6 +66,12 @@ class Interpreter:
         guessed = (Unreadable(f"the moments of {name} are not defined", "E") for name in sorted(self.moments.guessed))
         inherited = filter(None, map(self.scope.doubted.get, sorted(self.expand.used)))
         return [*guessed, *self.context.doubts, *self.expand.doubts, *inherited]
+
+
+def _require_no_subscript(varying: set[str], term: Term) -> None:
+    for time in sorted(varying & _TIMES):
+        if names := indexed_by(time, term.free):
+            raise Unreadable(f"{names[0]} varies with {time} in a way that is not read")
 
 
 def doubts_about(claim: Claim) -> Iterator[Unreadable]:

@@ -36,10 +36,13 @@ def judge(question: Question, timeout: float) -> Step:
     except InputError as error:
         step = replace(step, reason=error.cause if isinstance(error, ClaimError) else str(error))
     else:
-        if result.verdict != "refuted" or not (step.reason or question.setting):
+        appeal = _Appeal(step, question.claim, question.setting, started + timeout) if question.setting else None
+        if appeal and not (result.certificate or step.reason):
+            step = appeal.with_missing_conditions(result)
+        elif result.verdict != "refuted" or not (step.reason or appeal):
             step = _with_verdict(step, result.verdict, result, "" if result.certificate else result.reason)
-        elif question.setting and not step.reason:
-            step = _Appeal(step, question.claim, question.setting, started + timeout).hear(result)
+        elif appeal and not step.reason:
+            step = appeal.hear(result)
     return replace(step, seconds=monotonic() - started)
 
 
@@ -49,7 +52,7 @@ def _with_verdict(step: Step, verdict: str, result: Result, reason: str = "", ad
 
 @dataclass
 class _Appeal:
-    """A second look at a step of a document that is false as it stands."""
+    """A second look at a step of a document that is false, or has no proof, as it stands."""
 
     step: Step
     claim: Claim
@@ -58,6 +61,19 @@ class _Appeal:
 
     def excused(self, result: Result, reason: str, advice: Sequence[Advice] = ()) -> Step:
         return _with_verdict(self.step, "undecided", result, reason, advice)
+
+    def with_missing_conditions(self, result: Result) -> Step:
+        """For a step that is neither proved nor refuted."""
+        kept, needed = self.under_tacit_conditions(self.claim, (), result)
+        if kept and _is_false(kept):
+            return self.at_whole_counts(kept)
+        if not (kept and kept.verdict == "proved" and needed):
+            return _with_verdict(self.step, result.verdict, result, result.reason)
+        advice = [Advice(self.setting.display, f"assume {chain}") for chain in needed]
+        return _with_verdict(self.step, result.verdict, result, f"it is proved with {self.listed(advice)}", advice)
+
+    def listed(self, advice: Sequence[Advice]) -> str:
+        return " and ".join(f"`{text}`" + f" on line {at.line}" * (at != self.setting.display) for at, text in advice)
 
     def hear(self, result: Result) -> Step:
         if not variables(self.claim.terms):
@@ -76,9 +92,8 @@ class _Appeal:
         if not kept or kept.undefined:
             return self.excused(result, f"{fault}; `assume` the range in which it is meant")
         advice = [*definitions, *(Advice(display, f"assume {chain}") for chain in needed)]
-        lines = " and ".join(f"`{text}`" + f" on line {at.line}" * (at != display) for at, text in advice)
         outcome = "it is proved" if kept.verdict == "proved" else "no fault is found, but no proof either,"
-        return self.excused(result, f"{fault}; {outcome} with {lines}", advice)
+        return self.excused(result, f"{fault}; {outcome} with {self.listed(advice)}", advice)
 
     def counts_at(self, result: Result) -> dict[str, str]:
         """The part of a counterexample that is meant to be whole numbers."""
@@ -123,10 +138,9 @@ class _Appeal:
         except InputError:
             return None
 
-    def follows(self, chain: Relation, claim: Claim) -> bool:
-        """Whether the claim's own conditions already give this one."""
-        is_covered = variables(chain.terms) - sample_sizes(chain.terms) <= constrained_by(claim.conditions)
-        found = self.attempt(Claim((chain,), claim.conditions), (), _LEAST_SECONDS) if is_covered else None
+    def follows(self, chain: Relation, conditions: tuple[Relation, ...]) -> bool:
+        is_covered = variables(chain.terms) - sample_sizes(chain.terms) <= constrained_by(conditions)
+        found = self.attempt(Claim((chain,), conditions), (), _LEAST_SECONDS) if is_covered else None
         return bool(found and found.verdict == "proved")
 
     def under_tacit_conditions(
@@ -140,8 +154,9 @@ class _Appeal:
         result = self.attempt(claim, added) if added or known is None else known
         if result is None or result.undefined:
             parts = dict.fromkeys(chain for term in claim.terms for chain in domain_of(term))
-            domain = [chain for chain in parts if not self.follows(chain, claim)]
-            for wider in (added + domain, domain, added + list(map(denominator_positive, domain))):
+            domain = [chain for chain in parts if not self.follows(chain, claim.conditions)]
+            further = [chain for chain in domain if not self.follows(chain, (*claim.conditions, *added))]
+            for wider in (added + further, domain, added + list(map(denominator_positive, domain))):
                 wider = list(dict.fromkeys(wider))
                 if domain and (found := self.attempt(claim, wider)) and not found.undefined:
                     result, added = found, wider

@@ -71,6 +71,8 @@ class Moments:
     def __init__(self, laws: Mapping[str, Law], parameters: set[str], constants: set[str]) -> None:
         self.laws, self.parameters, self.constants = laws, parameters, constants
         self.guessed: set[str] = set()
+        # The names given to unknown moments, without their index. They are constants.
+        self.unknown: set[str] = set()
         self.index, self.products = "j", 0
         self.sums: list[Term] = []
         # What the expansions take for granted: that a sample is large enough to hold the observations that are named.
@@ -92,16 +94,34 @@ class Moments:
     def moment(self, kind: str, args: Sequence[Term]) -> Term:
         parameters = self.parameters.union(name for name in self.constants if not _looks_random(name))
         for arg in args:
-            if not self.random_names(arg) and not (self.laws and variables([arg]) <= parameters):
+            names = variables([arg])
+            is_understood = any(map(self.is_unknown_moment, names)) or (self.laws and names <= parameters)
+            if not (self.random_names(arg) or is_understood):
                 raise Unreadable(f"nothing says what is random in {kind}({arg})", kind)
+        if kind == "E" and (whole := _as_product(args[0])) and self.has_independent_factors(whole):
+            return Term("prod", (self.mean(self.expand(whole.args[0])), *whole.args[1:]))
         first, last = self.expand(args[0]), self.expand(args[-1])
         if kind == "E":
             return self.mean(first)
         return self.mean(self.times(first, last)) - self.mean(first) * self.mean(last)
 
+    def has_independent_factors(self, whole: Term) -> bool:
+        body, index = whole.args[:2]
+        is_own = (self.law_of(name) and self.site(name) == index.value for name in self.random_names(body))
+        return all(is_own) and body.ops.isdisjoint(OVER_DATA)
+
+    @property
+    def indices(self) -> set[str]:
+        return {*INDICES, *(node.args[1].value for node in self.sums)}
+
+    def split(self, name: str) -> tuple[str, str]:
+        """X_t is an observation of X where some sum runs over t."""
+        stem, _, index = name.rpartition("_")
+        return (stem, index) if stem and index in self.indices else split_index(name)
+
     def law_of(self, name: str) -> Law | None:
         """A bare X has the law of its sample, if all the observations share one."""
-        stem, index = split_index(name)
+        stem, index = self.split(name)
         law = self.laws.get(f"{stem}_i")
         if name in self.laws or not law:
             return self.laws.get(name)
@@ -111,7 +131,10 @@ class Moments:
         datum = f"{name.rpartition('_')[0]}_i"
         if self.law_of(name) or datum in self.laws:
             return True
-        return _looks_random(name) and name not in self.constants and datum not in self.constants
+        return _looks_random(name) and self.constants.isdisjoint([name, datum]) and not self.is_unknown_moment(name)
+
+    def is_unknown_moment(self, name: str) -> bool:
+        return not self.unknown.isdisjoint([name, name.rpartition("_")[0]])
 
     def random_names(self, term: Term) -> list[str]:
         return sorted(filter(self.is_random, variables([term])))
@@ -120,7 +143,7 @@ class Moments:
         """Which observation a random name belongs to."""
         if name.endswith(f"_{self.index}"):
             return self.index
-        return "" if name in self.laws and not name.endswith("_i") else split_index(name)[1]
+        return "" if name in self.laws and not name.endswith("_i") else self.split(name)[1]
 
     def expand(self, term: Term) -> _Polynomial:
         names = self.random_names(term)
@@ -213,7 +236,7 @@ class Moments:
         for name in names:
             if len(items) > 1 and name not in self.laws and f"{name}_i" in self.laws:
                 raise Unreadable(f"nothing says which observation {name} is")
-        if len(by_site.keys() - {""}) > 1 and by_site.keys() & INDICES:
+        if len(by_site.keys() - {""}) > 1 and by_site.keys() & self.indices:
             raise Unreadable("whether two indices are equal decides an expectation here")
         if len(items) > MAX_FACTORS:
             raise Unreadable(f"an expectation here multiplies more than {MAX_FACTORS} sums")
@@ -290,7 +313,8 @@ class Moments:
         self.guessed.update(self.as_observed(name) for name in names if not self.has_law(name))
         site = self.site(names[0])
         stems = (name.removesuffix(f"_{site}").replace("_", "") for name in names)
-        return variable("_".join(["E", *stems, *filter(None, [site])]))
+        self.unknown.add(moment := "_".join(["E", *stems]))
+        return variable(f"{moment}_{site}" if site else moment)
 
 
 def _stems(terms: Iterable[Term]) -> set[str]:
@@ -300,6 +324,19 @@ def _stems(terms: Iterable[Term]) -> set[str]:
 def _looks_random(name: str) -> bool:
     letter, *marks = name.split("_")
     return (len(letter) == 1 and letter.isupper()) or "epsilon" in letter or bool({"hat", "bar", "tilde"} & set(marks))
+
+
+def _as_product(term: Term) -> Term | None:
+    """The term as a product over a sample, if it is one or is the exponential of a multiple of a sum."""
+    if term.op != "exp":
+        return term if term.op == "prod" else None
+    *scales, last = term.args[0].args if term.args[0].op == "mul" else term.args
+    if last.op != "sum":
+        return None
+    body, index, *ends = last.args
+    if any(index.value in scale.free or indexed_by(index.value, scale.free) for scale in scales):
+        return None
+    return Term("prod", (apply("exp", product([*scales, body])), index, *ends))
 
 
 def _parted_logarithm(term: Term) -> Term | None:

@@ -32,7 +32,7 @@ def details(step: Step) -> list[tuple[str, str]]:
         if len(values) == 2 and len(step.result.parsed.terms) == 2:
             lines += [("left", values[0][1]), ("right", values[1][1])]
         else:
-            lines += [("there", f"{expression} = {value}") for expression, value in values]
+            lines += [("there", f"{expression} = {value}") for expression, value in values if expression != value]
     return lines
 
 

@@ -73,7 +73,7 @@ def test_with_no_directives_nothing_true_is_called_wrong():
 @pytest.mark.parametrize("case", EXPECTED, ids=lambda case: case["file"])
 def test_without_their_directives_the_documents_have_nothing_refuted(case, checked):
     lines = (DOCUMENTS / case["file"]).read_text().split("\n")
-    report = checked("\n".join(line for line in lines if "statproof" not in line), case["file"])
+    report = checked("\n".join(line for line in lines if "statproof" not in line), case["file"], timeout=1)
     assert report.counts["refuted"] == 0
     assert report.advice
 

@@ -119,11 +119,8 @@ class Law:
         lower, upper = self.family.support
         between = f"{lower} < " * (lower != "-oo") + "x" + f" < {upper}" * (upper != "oo")
         text = self.family.counts or between
-        return (
-            [chain.map(partial(self.filled, x=variable(name))) for chain in parse_conditions(text)]
-            if text != "x"
-            else []
-        )
+        chains = parse_conditions(text) if text != "x" else ()
+        return [chain.map(partial(self.filled, x=variable(name))) for chain in chains]
 
     def moment(self, k: int) -> Term:
         return self.filled(_tidied(parse_term(self.family.moment(k))))

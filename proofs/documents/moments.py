@@ -120,12 +120,14 @@ class Moments:
         return (stem, index) if stem and index in self.indices else split_index(name)
 
     def law_of(self, name: str) -> Law | None:
-        """A bare X has the law of its sample, if all the observations share one."""
+        """A bare capital X has the law of its sample, if all the observations share one."""
         stem, index = self.split(name)
         law = self.laws.get(f"{stem}_i")
         if name in self.laws or not law:
             return self.laws.get(name)
-        return law.at(index) if index else law if law.at("1") == law else None
+        if index:
+            return law.at(index)
+        return law if _looks_random(name) and name not in self.constants and law.at("1") == law else None
 
     def is_random(self, name: str) -> bool:
         datum = f"{name.rpartition('_')[0]}_i"

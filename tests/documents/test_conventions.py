@@ -86,6 +86,7 @@ def steps(checked):
         ([NORMAL, r"\sum_{t=1}^n E[X_t] = n\mu, \quad \sum_{t=1}^n E[X_t X_1] = n\mu^2"], "proved unread"),
         ([r"\int_0^1 x_t\,dt = x_t, \quad \int_0^1 \sigma_x\,dx + 0 = \sigma_x"], "unread proved"),
         (["f(t) := x_t", "f(1) - f(2) = 0"], "unread"),
+        (["sample y_i ~ normal(mu, sigma)", r"E[y_1 - y] = \mu - y"], "proved"),
         # An observation takes only the values of its distribution.
         (["sample X ~ bernoulli(p)", r"X^3 = X, \quad X + X^2 = pX"], "proved refuted"),
         (["sample X_i ~ uniform(0, b)", r"\sum_i X_i \le nb", r"\sum_i X_i \le b"], "proved refuted"),

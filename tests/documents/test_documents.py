@@ -55,6 +55,7 @@ def test_documents_in_other_styles(name, wrong, proved):
     assert report.counts["proved"] >= proved
 
 
+@pytest.mark.slow
 def test_the_example_note_checks_clean():
     report = proofs.check(EXAMPLES / "censored_normal.tex", EXAMPLES / "hazard.claims", jobs=1)
     assert (report.exit_status, len(report.steps), report.omissions) == (0, 38, [])

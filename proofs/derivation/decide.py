@@ -80,7 +80,9 @@ def _by_kernel(text: str, parsed: Claim, timeout: float) -> Result:
         with time_limit(timeout * SEARCH_SHARE):
             found = search.certificate()
         if found is None:
-            return Result(text, "undecided", parsed, reason=what_remains(search, "No proof was found", timeout * PART_SHARE))
+            return Result(
+                text, "undecided", parsed, reason=what_remains(search, "No proof was found", timeout * PART_SHARE)
+            )
         certificate = as_json(text, found)
         with time_limit(timeout - (monotonic() - started)):
             checked = check(parsed, certificate)

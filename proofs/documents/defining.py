@@ -99,8 +99,17 @@ class Definer:
             left = None if variables([self.scope.notation.expand(body)]).isdisjoint(left.parameters) else left
         if left is None:
             left = Definiendum(spelled(tokens))
+            self.note_implicit(tokens, body)
             self.scope.symbols.add_label(tokens, left.name)
         return left
+
+    def note_implicit(self, label: Tokens, body: Term | None) -> None:
+        """To define 1/tau or logit(p) fixes tau or p, which a label alone does not do."""
+        with suppress(InputError):
+            written = Interpreter(self.scope).read(label)
+            if written.ops.isdisjoint(("call", "diff")):
+                for name in written.free - (body.free if body else set()):
+                    self.scope.unreliable[name] = f"{name} is defined only through {spelled(label)}; `let` would do"
 
     def take_provisos(self, passage: Passage) -> None:
         """After "where", an equation defines and anything else is a condition."""

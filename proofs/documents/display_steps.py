@@ -14,7 +14,15 @@ from proofs.documents.steps import Advice, Found, Omission, Question, Setting, S
 from proofs.kernel.claims import Claim, Relation, relation
 from proofs.kernel.errors import InputError
 from proofs.kernel.terms import ONE, TWO, Term, substitute, variable
-from proofs.syntax.definitions import Definiendum, Unreadable, sample_sizes, variables, with_primes
+from proofs.syntax.definitions import (
+    INDICES,
+    Definiendum,
+    Unreadable,
+    sample_sizes,
+    split_index,
+    variables,
+    with_primes,
+)
 from proofs.syntax.latex.displays import Chain, Passage
 from proofs.syntax.latex.grammar import Context
 from proofs.syntax.latex.statements import OPERATOR_OF, read_conditions, read_relation
@@ -105,7 +113,9 @@ class _PassageReader:
                 self.note_solution(after, solutions)
                 after = _renamed(after, solutions)
                 premise, conclusion = (after, before) if arrow == r"\impliedby" else (before, after)
-                if new := self.names_in(conclusion) - self.names_in(premise) - self.scope.symbols.variables:
+                given = self.names_in(premise)
+                declared = {name for name in self.scope.symbols.variables if name.rpartition("_")[0] not in given}
+                if new := self.names_in(conclusion) - given - declared:
                     interpreter.doubt(f"{min(new)} first appears after the arrow", min(new))
                 yield self.question(draft, Claim((premise, conclusion), arrow=ARROWS[arrow]), interpreter)
             except InputError as error:
@@ -153,9 +163,14 @@ class _PassageReader:
         self.hints.in_use |= names - self.hints.lines.keys()
         repair = self.hints.repair(written, claim, notation, self.place)
         counts = sizes | names & self.scope.symbols.counts | {name for name, law in laws.items() if law.family.counts}
+        counts |= names & INDICES - self.scope.symbols.variables
         return Question(draft, claim, Setting(self.place, self.hints.has_directives, frozenset(counts), repair))
 
     def doubts_from_conditions(self, names: set[str]) -> Iterator[Unreadable]:
+        equated = variables(term for chain in self.conditions if "=" in chain.operators for term in chain.terms)
+        for name in sorted(names):
+            if (index := split_index(name)[1]) in equated:
+                yield Unreadable(f"what is said of {index} does not reach the subscript of {name}")
         for tokens in self.unread_conditions:
             subject = split(tokens, outermost(tokens, SIGNS))[0] if "=" in tokens else tokens
             if not {name.partition("_")[0] for name in names}.isdisjoint(map(letter, subject)):

@@ -6,6 +6,7 @@ partitions of its factors, of products of joint cumulants; and a cumulant of ind
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import factorial
@@ -37,6 +38,9 @@ MAX_POWER = 8
 MAX_FACTORS = 4
 MAX_PRODUCTS = 5000
 _T = TypeVar("_T")
+_LOOKS_RANDOM = re.compile(r"([A-Z]|u|(var)?epsilon)(_.*)?|[ey]_.*|.*_(hat|bar|tilde)(_.*)?")
+# `assume Y > 0` gives the range of a random variable, where `assume M > 0` gives that of a constant.
+_RANDOM_THOUGH_BOUNDED = re.compile(r"[U-Z](_.*)?|.*_(hat|tilde)(_.*)?")
 
 
 class _Sum(NamedTuple):
@@ -64,12 +68,13 @@ def has_moments(term: Term) -> bool:
 class Moments:
     """`laws` is by the name in the `sample` directive, with the index i if it has one.
 
-    A capital, an accented letter or an epsilon that has no law and is not among the `constants` is taken as random,
-    with moments that are not known. `guessed` collects those names.
+    A capital, an accented letter, an error term or a response that has no law and is not among the `constants` is taken
+    as random, with moments that are not known. `guessed` collects those names.
     """
 
     def __init__(self, laws: Mapping[str, Law], parameters: set[str], constants: set[str]) -> None:
-        self.laws, self.parameters, self.constants = laws, parameters, constants
+        self.laws, self.parameters = laws, parameters
+        self.constants = parameters | {name for name in constants if not _RANDOM_THOUGH_BOUNDED.fullmatch(name)}
         self.guessed: set[str] = set()
         # The names given to unknown moments, without their index. They are constants.
         self.unknown: set[str] = set()
@@ -95,6 +100,10 @@ class Moments:
         parameters = self.parameters.union(name for name in self.constants if not _looks_random(name))
         for arg in args:
             names = variables([arg])
+            if sizes := sorted(filter(self.law_of, sample_sizes([arg]))):
+                raise Unreadable(f"the number of terms, {sizes[0]}, is random")
+            if "s" not in self.constants and not self.law_of("s") and variable("s") ** 2 in subterms(arg):
+                raise Unreadable("s^2 may be a sample variance, and so random", "s")
             is_understood = any(map(self.is_unknown_moment, names)) or (self.laws and names <= parameters)
             if not (self.random_names(arg) or is_understood):
                 raise Unreadable(f"nothing says what is random in {kind}({arg})", kind)
@@ -324,8 +333,7 @@ def _stems(terms: Iterable[Term]) -> set[str]:
 
 
 def _looks_random(name: str) -> bool:
-    letter, *marks = name.split("_")
-    return (len(letter) == 1 and letter.isupper()) or "epsilon" in letter or bool({"hat", "bar", "tilde"} & set(marks))
+    return bool(_LOOKS_RANDOM.fullmatch(name))
 
 
 def _as_product(term: Term) -> Term | None:

@@ -34,6 +34,8 @@ MAX_DEPTH = 200
 INDICES = frozenset("ijk")
 # Letters that stand for the variable of a density rather than for a parameter.
 _RUNNING = ("x", "y")
+# Letters that are not taken for the positive root of their square, as s and sigma are.
+_SIGNED = frozenset("t T z Z x X y Y rho".split())
 # Calls that stand for notation whose meaning depends on the definitions. Their arguments are a function's value and
 # an order, as in f''(a); a body, a variable and a value; and a body, two ends and perhaps the variable.
 PRIMED, AT, BETWEEN = "derivative", "at", "between"
@@ -155,6 +157,8 @@ class Expansion:
             meanings: dict[str, Callable[..., Term]] = {PRIMED: self.primed, AT: self.at, BETWEEN: self.between}
             return meanings[term.value](frame, *term.args)
         if definition := self.definition_of(term, frame):
+            if definition.through == "square" and term.value.partition("_")[0] in _SIGNED:
+                raise Unreadable(f"only the square of {term.value} is defined, and not its sign", term.value)
             return _solved(self.meaning(term, definition, frame), definition.through)
         if term.op == "var":
             return self.reindexed(term, frame)
@@ -216,6 +220,11 @@ class Expansion:
         written, over, *rest = term.args
         body = self.visit(written, frame.binding(over.value))
         ends = [self.visit(arg, frame) for arg in rest]
+        is_varying = over.value in body.free or indexed_by(over.value, body.free)
+        for name in () if is_varying else sorted(written.free):
+            function = self.definition_of(variable(name), frame)
+            if function and function.parameters and over.value not in function.parameters:
+                self.doubts.append(Unreadable(f"{name} has no argument here, and may be meant to vary with {over}"))
         if term.op in ("integral", "limit") and (hidden := self.definition_of(over, frame)) and hidden.body:
             for name in sorted(hidden.body.free & body.free & {*_RUNNING, *self.integrated} - {over.value}):
                 self.doubts.append(Unreadable(f"{over} is defined from {name}, so {name} may vary with it"))

@@ -1,8 +1,11 @@
 """What a display claims, and when a failure counts against its author."""
 
+from pathlib import Path
+
 import pytest
 
 NORMAL = "sample X_i ~ normal(mu, sigma)"
+DOUBTFUL = (Path(__file__).parents[1] / "data" / "doubtful_readings.txt").read_text().splitlines()[1:]
 
 
 @pytest.fixture
@@ -233,3 +236,15 @@ def test_moments_are_the_textbook_ones(law, mean, variance, third, steps):
 )
 def test_expectations(lines, verdict, steps):
     assert [step.verdict for step in steps(*lines)] == [verdict]
+
+
+@pytest.mark.parametrize("case", DOUBTFUL)
+def test_a_reading_that_the_author_may_not_mean_gives_no_verdict(case, steps):
+    wrong, *lines = case.split(" ;; ")
+    assert steps("strict", *lines)[-1].verdict != wrong
+
+
+@pytest.mark.parametrize("row", [r"(2) \quad {}", r"(b)\; {}", r"{} \quad (3a)", r"{} \qquad (A.1)", r"{} \quad (ii)"])
+def test_a_number_typed_beside_a_step_is_no_factor(row, steps):
+    found = steps("strict", row.format("x + x = 2x"), row.format("x + x = 3x"))
+    assert [step.verdict for step in found] == ["proved", "refuted"]

@@ -14,6 +14,7 @@ from proofs.syntax.latex.vocabulary import (
     ACCENTS,
     BIG_OPERATORS,
     FUNCTIONS,
+    GREEK,
     INVERSES,
     LETTER_FUNCTIONS,
     MOMENTS,
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _GIVEN = (";", r"\mid")
 _MINUS_ONE = ["-", "1"]
 _NEVER_FACTORS = frozenset("P O o O_p o_p O_P o_P".split())
-_OFTEN_FUNCTIONS = frozenset("f g F G H L S ell".split())
+_OFTEN_FUNCTIONS = frozenset("f g h F G H I J K L M Q R S U V Lambda ell".split())
 _NEVER_NAMES = frozenset("const constant Const oo for euler_gamma".split())
 
 
@@ -48,6 +49,11 @@ def named(reader: Reader) -> Term:
     if _is_moment_under_parameters(name, reader):
         name.subscript = ()
     text = name.text
+    is_script = bool(word_in(name.head, r"\mathcal"))
+    if reader.context.in_script.setdefault(text, is_script) != is_script:
+        raise reader.unreadable("{} is written both plain and in script, and the script letter is not defined", start)
+    if word_in(name.head, r"\mathrm") and start and is_digit(reader.tokens[start - 1]) and not _is_known(text, reader):
+        reader.doubt("{} may be a unit", start)
     if (indices := set(reader.context.indices).intersection(name.subscript)) and not _is_datum(name, reader):
         raise reader.unreadable(f"{{}} varies with {min(indices)} in a way that is not read", start)
     if text == "e" and name.head != r"\mathit{e}" and not (symbols.knows("e") or name.primes):
@@ -68,11 +74,15 @@ def named(reader: Reader) -> Term:
     return _raised(reader, constants[text] if text in constants and not symbols.knows(text) else variable(text), name)
 
 
+def _is_known(text: str, reader: Reader) -> bool:
+    return text == "e" or text in MOMENTS or text in LETTER_FUNCTIONS or reader.symbols.knows(text)
+
+
 def _is_moment_under_parameters(name: Name, reader: Reader) -> bool:
-    """E_theta is E where a `sample` line has the parameter theta."""
+    """E_theta is E where every `sample` line has the parameter theta."""
     symbols, parts = reader.symbols, split(name.subscript, outermost(name.subscript, ","))
     is_moment = name.stem in MOMENTS and name.text not in symbols.definitions
-    return is_moment and all(plain_name(part, symbols) in symbols.law_parameters for part in parts)
+    return is_moment and all(plain_name(part, symbols) in symbols.shared_parameters for part in parts)
 
 
 def _is_operator_without_brackets(reader: Reader, name: Name) -> bool:
@@ -144,7 +154,10 @@ def _call(reader: Reader, name: Name, start: int) -> Term | None:
     if is_list or is_lone or name.primes or is_suspect or (is_operator and not symbols.knows(text)):
         product = "" if is_list or name.primes or is_operator else r"; if it is a product, write \cdot"
         raise reader.unreadable("{} is not defined as a function" + product, start, text)
-    if text in _OFTEN_FUNCTIONS and not (name.power or symbols.knows(text)):
+    # A factor 2t or -x would need no brackets.
+    is_argument = text != "n" and len(inside) == 2 and (inside[0] == "-" or is_digit(inside[0]))
+    is_variant = symbols.is_function(name.stem) or name.stem in ("f", "F", "ell")
+    if (text in _OFTEN_FUNCTIONS or is_variant or is_argument) and not (name.power or text in symbols.variables):
         reader.doubt(r"{} is read as a product, but may be a function that is not defined", start)
     reader.at = bracket
     return None
@@ -184,14 +197,34 @@ def _arguments(reader: Reader, inside: Tokens, count: int, start: int) -> list[T
 
 def _own_arguments(reader: Reader, text: str, inside: Tokens, start: int) -> list[Term]:
     parameters, parts = reader.symbols.parameters(text), leading_arguments(inside)
+    names = [lone_name(part, reader.symbols) for part in parts]
+    if parameters:
+        _question_overloading(reader, text, names, len(outermost(inside, ",")) < len(parts) - 1, start)
     if parameters and len(parts) != len(parameters):
         # l(theta) may be short for l(theta; x), or the other way round, where the names show which is meant.
-        names = [lone_name(part, reader.symbols) for part in parts]
         shown = [name.text.replace("_hat", "") if name else "" for name in names]
         if shown[: len(parameters)] != list(parameters[: len(parts)]):
             raise reader.unreadable(f"{{}} does not have the {len(parameters)} arguments of its definition", start)
         return [*map(reader.read, parts[: len(parameters)]), *map(variable, parameters[len(parts) :])]
     return [reader.read(part) for part in parts]
+
+
+def _question_overloading(reader: Reader, text: str, names: list[Name | None], is_given: bool, start: int) -> None:
+    """Authors tell p(x | theta) from p(theta | x), and p(x) from p(theta), by the letters alone."""
+    left, shown = reader.symbols.definitions[text].left, tuple(name.text if name else "" for name in names)
+    is_former = shown != left.parameters and (text, *shown) in reader.symbols.former_parameters
+    is_moved = any(new != old and new in left.parameters for new, old in zip(shown, left.parameters, strict=False))
+    if is_former or (is_moved and is_given):
+        raise reader.unreadable("{} may be another function than the one last defined", start)
+    for name, parameter in zip(names, left.parameters, strict=False):
+        if not name:
+            continue
+        is_greek = {spelling.partition("_")[0] in GREEK for spelling in (name.text, parameter)}
+        if text in ("p", "f") and len(is_greek) > 1 and not reader.symbols.knows(name.text):
+            reader.doubt("{} may be the density of another variable", start)
+        is_scale = name.text == parameter and (parameter == "sigma" or parameter in left.squares)
+        if is_scale and (parameter in left.squares) != bool(name.power):
+            reader.doubt("{} may be the same function with its argument written another way", start)
 
 
 def _own(reader: Reader, name: Name, arguments: list[Term], start: int) -> Term:
@@ -264,12 +297,14 @@ def _operand(reader: Reader, command: str, start: int) -> Term:
         if reader.peek() == "^" and (command == r"\log" or not is_visible):
             argument = reader.suffixed(argument, start)
             reader.doubt("the power in {} may be of the argument or of the value; add brackets", start, is_strong=True)
+        elif reader.peek() == "^" and command == r"\exp":
+            reader.doubt("the power after {} may be of the argument or of the value; add brackets", start)
         return reader.suffixed(argument, start) if reader.peek() == "!" else argument
     if not reader.has_factor():
         raise reader.unreadable("{} has no clear argument; use brackets", start)
     if reader.peek() in (r"\frac", r"\binom", "|", r"\lvert", *BIG_OPERATORS):
         is_binomial, argument = reader.peek() == r"\binom", reader.factor()
-        if is_binomial and reader.has_factor():
+        if reader.has_factor() and (is_binomial or command == r"\exp" or not reader.starts_function()):
             reader.doubt("it is not clear how far {} reaches; use brackets", start)
         return argument
     run = reader.factors(reader.starts_function)

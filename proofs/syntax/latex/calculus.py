@@ -82,6 +82,10 @@ def _over_data(reader: Reader, op: str, below: Tokens | None, above: Tokens | No
         raise reader.unreadable("the range of {} is not given", start)
     if below is None and not indexed_by(index, body.free):
         reader.doubt("{} does not say what it runs over", start)
+    if above is None:
+        reader.context.open_ended.add(index)
+    elif index in reader.context.open_ended and last is not variable("n"):
+        reader.doubt("a sum with no upper end is read as running to n, though {} does not", start)
     if above is not None and last.op == "var":
         reader.symbols.ends.setdefault(index, set()).add(last.value)
     elif above is None and "n" not in reader.symbols.ends.get(index, {"n"}):
@@ -118,7 +122,7 @@ def _integral(reader: Reader, below: Tokens | None, above: Tokens | None, start:
     over = _variable(reader, reader.tokens[name_start : reader.at])
     if reader.peek() in VISIBLE_OPENERS and over.value[0].isupper():
         raise reader.unreadable("{}(...) integrates against a measure, which is not read", start)
-    if reader.has_factor() and reader.peek() != r"\int":
+    if reader.has_factor() and (reader.peek() != r"\int" or body is ONE):
         reader.doubt("what follows the differential of {} may belong to the integrand", start)
     return apply("integral", body, over, *ends)
 
@@ -197,7 +201,8 @@ def _operand(reader: Reader) -> Term:
     start = reader.at
     bracket_end = start + len(Cursor(reader.rest()).enclosed()) + 2 if reader.peek() in VISIBLE_OPENERS else 0
     body = _reach(reader, [])
-    if body.op == "mul" and (reader.at > bracket_end > 0 or any("diff" in factor.ops for factor in body.args[1:])):
+    is_parted = reader.at > bracket_end > 0 or outermost(reader.tokens[start : reader.at], [r"\cdot"])
+    if body.op == "mul" and (is_parted or any("diff" in factor.ops for factor in body.args[1:])):
         reader.doubt("it is not clear how much of {} is differentiated; use brackets", start)
     return body
 

@@ -17,7 +17,6 @@ from proofs.syntax.latex.vocabulary import (
     ROW,
     SIGNS,
     WIDE_GAP,
-    is_digit,
     letter,
     prose,
     word_in,
@@ -32,10 +31,16 @@ _CONNECTIVES = {
     "or": r"or",
     r"\iff": r"iff|if and only if|(or )?equivalently|is equivalent to",
     r"\implies": r"implies( that)?",
-    "remark": r"(\(|\[|by\b|since\b|because\b|using\b|from\b|see\b|with equality).*",
-    "qualifier": r"(unless|except|otherwise|as|for|if|when|under|given|subject|almost|a\.s|in (prob|dist)|up to)\b.*",
+    "posed": r"(solve|solving|set|setting|suppose|assume|let|require|we (want|need|require|solve|set)|case|find)\b.*"
+    r"|(reject|accept|choose)\b.*|such that",
+    "remark": r"(?![(\[] ?(for|if|when|whenever|provided|assuming|under|given|only|valid|at)\b)"
+    r"(\(|\[|by\b|since\b|because\b|using\b|from\b|see\b|with equality).*",
+    "qualifier": r"[(\[].*|(unless|except|otherwise|as|for|if|when|under|given|subject|almost|a\.s|in (prob|dist)"
+    r"|up to)\b.*",
 }
 _COMMANDS = {r"\forall": "for", r"\therefore": "so", r"\because": "remark", r"\eqno": "remark"}
+_TAG = re.compile(r"([0-9.*]|\\dagger)+|([A-Z]\.?)?[0-9][0-9.]*[a-h']?|[a-h]|i{1,3}|iv|vi{0,3}")
+_RESTRICTS = re.compile(r"\b(large(?! numbers)|small|binary|eventually|roots|solutions?|(with|high) probability)\b")
 _LONGEST_LIST = 8
 _LONGEST_LEFT_SIDE = 200
 # A token, or a bracket with all that is in it.
@@ -132,7 +137,8 @@ def _connective(token: str) -> str:
     if not prose(token):
         return _COMMANDS.get(token, "")
     words = prose(token).strip(",.;: ")
-    return next((kind for kind, pattern in _CONNECTIVES.items() if re.fullmatch(pattern, words)), "so")
+    kind = next((kind for kind, pattern in _CONNECTIVES.items() if re.fullmatch(pattern, words)), "so")
+    return "qualifier" if kind in ("so", "remark") and _RESTRICTS.search(words) else kind
 
 
 def _pieces(row: list[Atom]) -> list[_Piece]:
@@ -144,6 +150,8 @@ def _pieces(row: list[Atom]) -> list[_Piece]:
             continue
         following = row[at + 1][0] if at + 1 < len(row) else ROW
         kind = _connective(token)
+        if not piece.atoms and _is_leading_tag(row, at):
+            continue
         if kind in ARROWS:
             atom, token, kind = [token.respelled(kind)], token.respelled(kind), ""
         is_name = kind == "so" and not piece.is_complete and (piece.atoms or _is_before_sign(row, at))
@@ -152,6 +160,7 @@ def _pieces(row: list[Atom]) -> list[_Piece]:
                 pieces.append(_Piece("row", [atom]))
             else:
                 piece.atoms.append(atom)
+                piece.lead = "qualifier" if _RESTRICTS.search(prose(token)) else piece.lead
         elif kind and not is_name:
             is_heading = not piece.atoms and kind == "remark" and piece.lead in ("row", "comma") and following in LAYOUT
             pieces.append(_Piece("and" if is_heading else kind))
@@ -166,6 +175,16 @@ def _pieces(row: list[Atom]) -> list[_Piece]:
             piece.atoms.append(atom)
         gaps = []
     return pieces
+
+
+def _is_leading_tag(row: list[Atom], at: int) -> bool:
+    """The (2) or (a) that numbers a statement from its left."""
+    if row[at][0] != "(" or not _TAG.fullmatch("".join(row[at][1:-1])):
+        return False
+    heads = [atom[0] for atom in row[at + 1 : at + _LONGEST_LEFT_SIDE]]
+    gaps = list(takewhile(LAYOUT.__contains__, heads))
+    rest = heads[len(gaps) :]
+    return bool(gaps) and not SIGNS.isdisjoint(rest) and (rest[0] == "-" or not _joins(rest[0]))
 
 
 def _is_before_sign(row: list[Atom], at: int) -> bool:
@@ -188,8 +207,7 @@ def _after_gap(piece: _Piece, gaps: list[str], row: list[Atom], at: int) -> list
     if outermost(inside, SIGNS):
         first, *rest = _pieces(_rows(inside)[0])
         return [_Piece("for", first.atoms), *rest]
-    is_tag = inside and all(is_digit(token) or token in (".", "*", r"\dagger") for token in inside)
-    if is_wide and is_tag:
+    if is_wide and _TAG.fullmatch("".join(inside)):
         return [_Piece("remark")]
     if is_wide and is_last and len(word_in(atom[0], r"\mathrm")) > 1 and piece.atoms:
         return [_Piece("so")]
@@ -239,6 +257,8 @@ class _Builder:
                 self.add_conditions(pieces[at : at + count])
             elif piece.lead == "qualifier" and self.passages:
                 self.passages[-1].doubt = "the words after it qualify it"
+            elif piece.lead == "remark" and piece.signs and self.passages:
+                self.passages[-1].doubt = "it may rest on the relation in the remark after it; `assume` that relation"
             elif piece.atoms and piece.lead not in ("remark", "qualifier"):
                 self.add_piece(piece)
             if piece.lead not in ("row", "remark") and not piece.atoms:
@@ -246,6 +266,9 @@ class _Builder:
             at += count or 1
         continues = bool(pieces[0].atoms) and _joins(pieces[0].first)
         on_row = self.passages[max(0, before - continues) :]
+        if any(piece.lead == "posed" and piece.atoms for piece in pieces):
+            for passage in on_row:
+                passage.doubt = "the words on its row pose it, and do not claim it"
         if any(passage.arrows for passage in on_row) and not all(passage.arrows for passage in on_row):
             for passage in on_row:
                 passage.doubt = "an arrow with several statements on one side is not read"
@@ -319,7 +342,7 @@ class _Builder:
     def continues(self, piece: _Piece) -> bool:
         passage = self.passages[-1]
         chain = passage.chains[-1]
-        if piece.lead in ("so", "or", "and") and not _joins(piece.first):
+        if piece.lead in ("so", "or", "and", "posed") and not _joins(piece.first):
             return False
         if chain.is_open or (_joins(piece.first) and piece.first != "-"):
             return True

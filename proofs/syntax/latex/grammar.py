@@ -45,6 +45,9 @@ class Context:
     doubts: list[Unreadable] = field(default_factory=list)
     # The variables of the sums, products and limits that the reader is inside.
     indices: list[str] = field(default_factory=list)
+    # The indices of sums with no upper end; and for each name, whether it was set in script.
+    open_ended: set[str] = field(default_factory=set)
+    in_script: dict[str, bool] = field(default_factory=dict)
     depth: int = 0
 
 
@@ -124,8 +127,9 @@ class Reader(Cursor):
             if operator != "/":
                 factors += run
                 continue
+            may_be_coefficient = factors[-1].op == run[0].op == "num" and len(run) > 1  # 1/2 x
             factors.append(Term("inv", (_multiplied(run),)))
-            if any(factor.op not in ("var", "pow", "sqrt", "pi") for factor in run[1:]):
+            if may_be_coefficient or any(factor.op not in ("var", "pow", "sqrt", "pi") for factor in run[1:]):
                 is_strong = run[-1].op in BINDERS or (run[0].op == "num" and run[1].op == "log")
                 self.doubt("it is not clear how much of {} divides; use brackets or a fraction", start, is_strong)
         return _multiplied(factors)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NoReturn
 
 from proofs.syntax.definitions import Unreadable
@@ -14,6 +15,7 @@ from proofs.syntax.latex.vocabulary import ACCENTS, is_digit, letter, word_in
 _SUBSCRIPT_WORDS = {r"\max": "max", r"\min": "min", r"\infty": "inf", ",": ""}
 _DIFFERENTIAL = re.compile(r"d(?:[stuvwxyz]|\\[a-z]+)")
 _MAX_WORD = 30
+_SCALES = ("sigma", "tau", "s")
 # What \pi is called once an assumption has shown that it is not the constant.
 VARIABLE_PI = "varpi"
 
@@ -89,7 +91,8 @@ def _head(cursor: Cursor, symbols: Symbols) -> Name:
         inner = cursor.argument()
         name = lone_name(inner, symbols) if len(inner) <= _MAX_WORD else None
         # A bar over x^2 or x_i is a mean of some kind, not x_bar squared.
-        if not name or (token == r"\bar" and name.power is not None):
+        # Nor is an estimate of theta^2 the square of an estimate, though authors write a variance both ways.
+        if not name or (name.power is not None and (token == r"\bar" or name.stem not in _SCALES)):
             return _refuse("{} is not one accented letter, and is not defined", cursor, start)
         name.stem += f"_{ACCENTS[token]}"
         name.head = token
@@ -123,6 +126,8 @@ def _word(first: str, cursor: Cursor, symbols: Symbols) -> str:
 
 def _subscript(tokens: Tokens) -> Tokens:
     kept = [token for token in tokens if token not in ("{", "}", "_")]
+    if "," in kept and any(is_digit(a) and is_digit(b) for a, b in pairwise(kept)):  # x_{1,12} is not x_{11,2}
+        return ()
     return kept if all(letter(token) or is_digit(token) or token in _SUBSCRIPT_WORDS for token in kept) else ()
 
 

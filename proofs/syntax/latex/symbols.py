@@ -22,6 +22,10 @@ class Symbols:
     variables: set[str] = field(default_factory=set)
     # The names in the distributions of `sample` lines.
     law_parameters: set[str] = field(default_factory=set)
+    # Those that every such distribution has, unless it has none.
+    shared_parameters: set[str] = field(default_factory=set)
+    # Each function that was defined anew, followed by the parameters it had before.
+    former_parameters: set[Key] = field(default_factory=set)
     # Names under a factorial or in a binomial coefficient, which are meant to be whole.
     counts: set[str] = field(default_factory=set)
     # Names that were seen with an argument, as in f(x), and so are no factor in f(x + 1).

@@ -10,7 +10,7 @@ from flint import fmpq
 from proofs.kernel.errors import InputError, Rejected, require
 from proofs.kernel.parser import parse_end
 from proofs.kernel.signs import SIGNS_OF
-from proofs.kernel.terms import Term, is_infinite
+from proofs.kernel.terms import CALCULUS, Term, is_infinite
 
 # A JSON object. The search may put a term where a certificate has the term's text.
 Step = Mapping[str, Any]
@@ -40,7 +40,7 @@ def term(step: Any, key: str) -> Term:
 
 def plain(step: Any, key: str) -> Term:
     found = term(step, key)
-    require(not found.ops & {"diff", "limit", "integral"}, f"{key!r} has calculus in it")
+    require(not found.ops & CALCULUS, f"{key!r} has calculus in it")
     return found
 
 

@@ -21,7 +21,7 @@ from proofs.kernel.signs import (
     times,
     within,
 )
-from proofs.kernel.terms import INFINITY, ZERO, Term, product, replace, total, variable
+from proofs.kernel.terms import CALCULUS, INFINITY, ZERO, Term, product, replace, total, variable
 from proofs.search.forms import Factored, factored, nodes, polynomial_views, power_of, tidy
 from proofs.search.sampling import changes_sign, observed, related, strict_sign
 from proofs.search.solving import roots
@@ -72,7 +72,7 @@ def corners(context: Context, terms: Iterable[Term]) -> Iterator[Step]:
     """Cases that remove an absolute value, or a power's base of 0."""
     for node in (node for term in terms for node in nodes(term, "abs", "pow")):
         inner = node.args[0]
-        if node.op == "abs" and is_split(context, inner) and not inner.ops & {"diff", "limit", "integral"}:
+        if node.op == "abs" and is_split(context, inner) and not inner.ops & CALCULUS:
             yield split_by_sign(context, inner, apart=False)
             return
         if node.op == "pow" and node.args[1].rational is None and context.signs(inner) == NONNEGATIVE:

@@ -11,6 +11,7 @@ from proofs.kernel.derivatives import derivative, require_independent
 from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import Sign, gap
 from proofs.kernel.polynomials import linear_form
+from proofs.kernel.rules.monotone import limit_at
 from proofs.kernel.signs import (
     NEGATIVE,
     NIL,
@@ -26,7 +27,6 @@ from proofs.kernel.terms import (
     ONE,
     ZERO,
     Term,
-    apply,
     is_infinite,
     plug,
     product,
@@ -172,8 +172,8 @@ def _from_end(prover: Prover, goal: Sign, name: str, span: Range, from_low: bool
     step["anchor"] = "low" if from_low else "high"
     value = None if is_infinite(anchor) else plug(goal.term, {name: anchor})
     if value is None or may_be_undefined(outer, value):
-        side = 0 if is_infinite(anchor) else 1 if from_low else -1
-        value = step["limit"] = prover.evaluator.value_or_none(outer, apply("limit", goal.term, x, anchor, side))
+        limit = limit_at(goal.term, x, anchor, 1 if from_low else -1)
+        value = step["limit"] = prover.evaluator.value_or_none(outer, limit)
         if value is None or is_infinite(value):
             return
     start = NIL if is_zero(outer, value) else observed(outer, value) | (goal.signs & NIL)

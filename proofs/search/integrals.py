@@ -12,10 +12,10 @@ from proofs.kernel.domains import requirements
 from proofs.kernel.errors import Rejected
 from proofs.kernel.goals import gap
 from proofs.kernel.rules.integrals import over
-from proofs.kernel.rules.monotone import between, finite
+from proofs.kernel.rules.monotone import between, finite, limit_at
 from proofs.kernel.scale import NeedSign
 from proofs.kernel.signs import NEGATIVE, NIL, NONZERO, POSITIVE
-from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ONE, ZERO, Term, apply, is_infinite, substitute, variable
+from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ONE, ZERO, Term, apply, substitute, variable
 from proofs.search import antiderivatives, tables
 from proofs.search.algebraic import Step
 from proofs.search.forms import expanded, is_zero, nodes, tidy
@@ -141,6 +141,6 @@ def _inverse(inside: Context, region: Context, forms: tuple[Term, Term], t: Term
 
 def _image(evaluator: Evaluator, context: Context, function: Term, t: Term, end: Term, side: int) -> Term:
     if function.op != "Phiinv":
-        return evaluator.value(context, apply("limit", function, t, end, 0 if is_infinite(end) else side))
+        return evaluator.value(context, limit_at(function, t, end, side))
     probability = _image(evaluator, context, function.args[0], t, end, side)
     return {ZERO: MINUS_INFINITY, ONE: INFINITY}.get(probability) or apply("Phiinv", probability)

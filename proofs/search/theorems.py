@@ -9,8 +9,9 @@ from proofs.kernel.context import Context
 from proofs.kernel.derivatives import derivative, differentiated
 from proofs.kernel.goals import Theorem
 from proofs.kernel.rules.integrals import over
+from proofs.kernel.rules.monotone import limit_at
 from proofs.kernel.signs import NEGATIVE, POSITIVE
-from proofs.kernel.terms import ONE, OVER_DATA, ZERO, Term, apply, is_infinite, number, plug, product
+from proofs.kernel.terms import ONE, OVER_DATA, ZERO, Term, is_infinite, number, plug, product
 from proofs.search.algebraic import Step
 from proofs.search.forms import Factored, factored, polynomial_views, tidy
 from proofs.search.sampling import observed, strict_sign
@@ -54,7 +55,7 @@ def _factors(inside: Context, crossing: Term, x: Term) -> Iterator[Term]:
 def _somewhere(prover: Prover, context: Context, core: Term, span: tuple[Term, Term, Term], sign: int) -> Step | None:
     x, end, other = span
     side = 1 if sign == POSITIVE else -1
-    limit = prover.evaluator.value_or_none(context, apply("limit", core, x, end, 0 if is_infinite(end) else side))
+    limit = prover.evaluator.value_or_none(context, limit_at(core, x, end, side))
     if limit is not None and (is_infinite(limit) or observed(context, limit) == sign):
         return {"unbounded": is_infinite(limit)}
     for k in (1, 10, 1000):

@@ -13,7 +13,7 @@ from proofs.kernel.rules.integrals import Rewritten, over
 from proofs.kernel.rules.monotone import between, interval
 from proofs.kernel.signs import NONZERO
 from proofs.kernel.steps import Step
-from proofs.kernel.terms import INFINITY, ONE, OVER_DATA, Term, is_infinite, replace, subterms
+from proofs.kernel.terms import CALCULUS, INFINITY, ONE, OVER_DATA, Term, is_infinite, replace, subterms
 
 
 def region_inside(context: Context, node: Term, step: Step) -> tuple[list[Goal], Context]:
@@ -31,7 +31,7 @@ def region_inside(context: Context, node: Term, step: Step) -> tuple[list[Goal],
         low, high = interval(step, x.value)
         premises, region = over(context, low, x, high)
         for point in rest if node.op == "integral" else rest[:1]:
-            require(not point.ops & {"diff", "limit", "integral"}, "the point has calculus in it")
+            require(not point.ops & CALCULUS, "the point has calculus in it")
             if is_infinite(point):
                 require(point is (high if point is INFINITY else low), "the interval does not reach the point")
             elif not (node.op == "limit" and point is {ONE: low, -ONE: high}.get(rest[1])):

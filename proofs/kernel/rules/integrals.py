@@ -13,10 +13,11 @@ from proofs.kernel.context import Context
 from proofs.kernel.errors import require
 from proofs.kernel.goals import Goal, Holds, Sign, Undefined, established, gap, holds
 from proofs.kernel.parser import parse_claim
-from proofs.kernel.rules.monotone import between, finite, interval
+from proofs.kernel.rules.monotone import between, finite, interval, limit_at
 from proofs.kernel.signs import NONNEGATIVE, POSITIVE
 from proofs.kernel.steps import Step
 from proofs.kernel.terms import (
+    CALCULUS,
     INFINITY,
     MINUS_INFINITY,
     ZERO,
@@ -53,7 +54,7 @@ Rewritten = tuple[Term, list[Goal]]
 
 def _opened(context: Context, node: Term) -> tuple[Term, ...]:
     require(node.op == "integral", f"{node} is not an integral")
-    require(not (node.args[2].ops | node.args[3].ops) & {"diff", "limit", "integral"}, "an end has calculus in it")
+    require(not (node.args[2].ops | node.args[3].ops) & CALCULUS, "an end has calculus in it")
     return context.opened(node).args
 
 
@@ -63,10 +64,6 @@ def over(context: Context, low: Term, t: Term, high: Term) -> tuple[list[Goal], 
     premises, known = established(context, finite(low, high))
     premises += [Sign(known, gap(high, low), POSITIVE)] if len(finite(low, high)) == 2 else []
     return premises, known.assuming(between(low, t, high))
-
-
-def _at_end(function: Term, t: Term, end: Term, side: int) -> Term:
-    return apply("limit", function, t, end, 0 if is_infinite(end) else side)
 
 
 def antiderivative(context: Context, node: Term, step: Step) -> Rewritten:
@@ -79,7 +76,7 @@ def antiderivative(context: Context, node: Term, step: Step) -> Rewritten:
     values = []
     for end in ends:
         if end is low or end is high:
-            values.append(_at_end(function, t, end, 1 if end is low else -1))
+            values.append(limit_at(function, t, end, 1 if end is low else -1))
         else:
             require(not is_infinite(end), "an infinite end is outside the interval")
             needs, known = established(context, [end])
@@ -131,7 +128,7 @@ def substitution(context: Context, node: Term, step: Step) -> Rewritten:
     slope = apply("diff", change if rising else -change, t, t, 1)
     premises += [holds(inside, slope, ">", ZERO), holds(inside, plug(body, {t.value: change}) * slope, "=", integrand)]
     for end, side, image in zip((low, high), (1, -1), ends if rising else ends[::-1], strict=True):
-        premises.append(holds(context, _at_end(change, t, end, side), "=", image))
+        premises.append(holds(context, limit_at(change, t, end, side), "=", image))
     return apply("integral", integrand, t, low, high), premises
 
 
@@ -174,5 +171,5 @@ def diverges(goal: Undefined, step: Step) -> list[Goal]:
     slope, operator = apply("diff", function, t, t, 1), steps.field(step, "compared", str)
     require(operator in ("=", ">=", "<="), "the comparison is ill-formed")
     chain = Relation((body, slope), ("=",)) if operator == "=" else Relation((body, slope, ZERO), (operator, operator))
-    limit = _at_end(function, t, low if side > 0 else high, side)
+    limit = limit_at(function, t, low if side > 0 else high, side)
     return [*premises, *needs, Holds(inside, (chain,)), Undefined(context, limit)]

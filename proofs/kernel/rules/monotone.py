@@ -21,14 +21,25 @@ from proofs.kernel.signs import (
     within,
 )
 from proofs.kernel.steps import Step
-from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ZERO, Term, apply, is_infinite, plug, substitute, variable
+from proofs.kernel.terms import (
+    CALCULUS,
+    INFINITY,
+    MINUS_INFINITY,
+    ZERO,
+    Term,
+    apply,
+    is_infinite,
+    plug,
+    substitute,
+    variable,
+)
 
 
 def interval(step: Step, name: str) -> tuple[Term, Term]:
     low, high = steps.end(step, "low"), steps.end(step, "high")
     require(low is not INFINITY and high is not MINUS_INFINITY, "the interval is empty")
     require(name not in low.free | high.free, f"an end of the interval depends on {name}")
-    require(not (low.ops | high.ops) & {"diff", "limit", "integral"}, "an end has calculus in it")
+    require(not (low.ops | high.ops) & CALCULUS, "an end has calculus in it")
     return low, high
 
 
@@ -38,6 +49,11 @@ def between(low: Term, x: Term, high: Term, signs: int = POSITIVE) -> list[Fact]
 
 def finite(*ends: Term) -> list[Term]:
     return [end for end in ends if not is_infinite(end)]
+
+
+def limit_at(function: Term, x: Term, end: Term, side: int) -> Term:
+    """The limit at an end of an interval, from inside: `side` is 1 at the lower end and -1 at the upper."""
+    return apply("limit", function, x, end, 0 if is_infinite(end) else side)
 
 
 def monotone(goal: Sign, step: Step) -> list[Goal]:
@@ -66,7 +82,7 @@ def monotone(goal: Sign, step: Step) -> list[Goal]:
 
     if "limit" in step:
         premises += [Sign(goal.context, *fact) for fact in width]
-        limit, value = apply("limit", f, x, anchor, 0 if is_infinite(anchor) else side), steps.plain(step, "limit")
+        limit, value = limit_at(f, x, anchor, side), steps.plain(step, "limit")
         require(name not in value.free, f"the limit depends on {name}")
         premises.append(holds(outer.assuming(width), limit, "=", value))
         premises.append(holds(outer.assuming(width), value, OPERATOR_OF[start], ZERO))

@@ -8,9 +8,9 @@ from proofs.kernel.context import Context
 from proofs.kernel.errors import require
 from proofs.kernel.goals import Goal, Holds, Theorem, holds
 from proofs.kernel.rules.integrals import over
-from proofs.kernel.rules.monotone import finite
+from proofs.kernel.rules.monotone import finite, limit_at
 from proofs.kernel.steps import Step
-from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ONE, ZERO, Term, apply, is_infinite, plug
+from proofs.kernel.terms import INFINITY, MINUS_INFINITY, ONE, ZERO, Term, apply, plug
 
 CITATIONS = {
     "unique_root": ("the intermediate value theorem",),
@@ -58,7 +58,7 @@ def theorem(goal: Theorem, step: Step) -> list[Goal]:
                 holds(context, plug(core, {x.value: point}), operator, ZERO),
             ]
             continue
-        limit = apply("limit", core, x, end, 0 if is_infinite(end) else side)
+        limit = limit_at(core, x, end, side)
         infinity = INFINITY if side > 0 else MINUS_INFINITY
         is_unbounded = steps.field(where, "unbounded", bool)
         premises.append(holds(context, limit, "=", infinity) if is_unbounded else holds(context, limit, operator, ZERO))

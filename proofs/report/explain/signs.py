@@ -11,8 +11,9 @@ from proofs.kernel.context import Fact
 from proofs.kernel.derivatives import derivative
 from proofs.kernel.goals import Sign
 from proofs.kernel.rules.formulas import SOURCES, other_side
+from proofs.kernel.rules.monotone import limit_at
 from proofs.kernel.signs import ANY, NIL, NONZERO, OPERATOR_OF, POSITIVE, SIGNS_OF, negated
-from proofs.kernel.terms import ZERO, Term, apply, is_infinite, replace, substitute, variable
+from proofs.kernel.terms import ZERO, Term, apply, replace, substitute, variable
 from proofs.report.argument import Part
 from proofs.report.explain.phrases import (
     PLAIN,
@@ -182,8 +183,7 @@ def monotone(writer: Writer, proof: Checked, known_as: Term | None) -> None:
     slope_term, slope_signs = derivative(goal.term, x.value), steps.signs(step, "slope")
     slope = _derivative_of(name, x, 1)
     if "limit" in step:
-        side = 0 if is_infinite(anchor) else 1 if anchor is low else -1
-        start = relation(apply("limit", name, x, anchor, side), "=", steps.term(step, "limit"))
+        start = relation(limit_at(name, x, anchor, 1 if anchor is low else -1), "=", steps.term(step, "limit"))
         if step["start"] != "=":
             start = Relation((*start.terms, ZERO), ("=", step["start"]))
     else:
